@@ -1,0 +1,1 @@
+"""Other people's nodes and pools, unmodified, on loopback: the judges of what the miner sends."""
