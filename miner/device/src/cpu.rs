@@ -1,0 +1,96 @@
+//! The CPU worker: threads that each borrow a millisecond of nonces at a time.
+
+use std::{
+    num::NonZeroUsize,
+    sync::Arc,
+    thread,
+    time::{Duration, Instant},
+};
+
+use blakesmith_pow::Algorithm;
+
+use crate::{
+    Description, Fault, Share, Work,
+    backlog::{Backlog, Slice, count},
+    rate::RateMeter,
+    self_test::SelfTest,
+    sieve::{HardwareError, Sieve, longest_slice, share_filter},
+    worker::Desk,
+};
+
+/// A thread sees a new job after this long, and otherwise touches nothing that is shared.
+const SLICE_TIME: Duration = Duration::from_millis(1);
+/// Slices are multiples of this, so that no vector runs part empty.
+const NONCE_BATCH: u64 = 64;
+
+pub async fn run(desk: Arc<Desk>, algorithm: Algorithm, threads: NonZeroUsize) {
+    let started = test(algorithm).and_then(|()| start_threads(&desk, threads));
+    desk.edit(|backlog| match started {
+        Ok(()) => {
+            backlog.appetite = NONCE_BATCH * NONCE_BATCH;
+            backlog.go_up(Description::Cpu { threads: threads.get(), kernel: kernel(algorithm) });
+        }
+        Err(fault) => backlog.go_down(fault),
+    });
+    std::future::pending().await
+}
+
+fn test(algorithm: Algorithm) -> Result<(), Fault> {
+    let mut test = SelfTest::new(algorithm, 256, 4);
+    while !test.passed()? {
+        if let Some(slice) = test.backlog.take(|_| u64::MAX) {
+            settle(&mut test.backlog, &slice, search(&slice));
+        }
+    }
+    Ok(())
+}
+
+fn start_threads(desk: &Arc<Desk>, threads: NonZeroUsize) -> Result<(), Fault> {
+    for index in 0..threads.get() {
+        let (desk, span) = (Arc::clone(desk), tracing::Span::current());
+        thread::Builder::new()
+            .name(format!("hash-{index}"))
+            .spawn(move || span.in_scope(|| mine(&desk, threads)))
+            .map_err(|error| Fault::Open(format!("cannot start {threads} threads: {error}")))?;
+    }
+    Ok(())
+}
+
+fn mine(desk: &Desk, threads: NonZeroUsize) {
+    let mut meter = RateMeter::starting_at(0.0);
+    loop {
+        let timely = meter.nonces_in(SLICE_TIME).next_multiple_of(NONCE_BATCH);
+        let length = |work: &Work| timely.min(longest_slice(share_filter(work.target)));
+        let Some(slice) = desk.block_until(|backlog| backlog.take(length)) else { return };
+        let start = Instant::now();
+        let results = search(&slice);
+        let elapsed = start.elapsed();
+        meter.record(count(&slice.nonces), elapsed, elapsed);
+        desk.edit(|backlog| {
+            backlog.appetite = meter.nonces_in(Duration::from_secs(1)) * threads.get() as u64;
+            settle(backlog, &slice, results);
+        });
+    }
+}
+
+type Results = Vec<Result<Option<Share>, HardwareError>>;
+
+fn search(slice: &Slice) -> Results {
+    let mut sieve = Sieve::new(slice.clone(), share_filter(slice.work.target));
+    scan(slice).into_iter().map(|nonce| sieve.check(nonce)).collect()
+}
+
+fn settle(backlog: &mut Backlog, slice: &Slice, results: Results) {
+    results.into_iter().for_each(|result| backlog.record(result));
+    backlog.counters.hashes += count(&slice.nonces);
+    backlog.finish(slice, &[]);
+}
+
+fn kernel(_: Algorithm) -> String {
+    "reference".into()
+}
+
+fn scan(Slice { work, nonces }: &Slice) -> Vec<u32> {
+    let wins = |nonce: &u32| work.header.with_nonce(*nonce).pow_hash().meets(work.target);
+    nonces.clone().filter(wins).collect()
+}

@@ -1,0 +1,133 @@
+//! What a worker tells its owner.
+
+use std::fmt;
+
+use blakesmith_pow::{Algorithm, Header, PowHash};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Event {
+    /// The device has passed its known-answer test.
+    Up(Description),
+    /// The device cannot mine, and any open request is void. The worker keeps trying, and speaks
+    /// again only when the cause changes.
+    Down(Fault),
+    /// Asks for one work of about this many nonces, from 1 to 2^32: a second or so of hashing.
+    Wants {
+        nonces: u64,
+    },
+    Share(Share),
+    /// This work is over, and so is all that was sent before it: every share of theirs has been
+    /// given. When several works are dropped together, only the last may be named.
+    Finished {
+        work: u64,
+        outcome: Outcome,
+    },
+}
+
+/// A header that the verifier has hashed, and found to meet its work's target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Share {
+    pub work: u64,
+    /// With the winning nonce in place.
+    pub header: Header,
+    pub hash: PowHash,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// Every nonce was tried.
+    Searched,
+    /// A command or a fault ended it, perhaps part of the way through.
+    Dropped,
+    /// The bitstream cannot hash this header. The worker waits some seconds before it asks again.
+    Refused(Contradiction),
+}
+
+/// A header that differs from a word built into the bitstream.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "the bitstream hardwires word {word} of the last block (from header byte {offset}) to \
+     {hardwired}, but the job has {found} there; build one that leaves this word free"
+)]
+pub struct Contradiction {
+    pub(crate) word: usize,
+    pub(crate) offset: usize,
+    pub(crate) hardwired: String,
+    pub(crate) found: String,
+}
+
+/// Totals since the worker started, kept across reconnections.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counters {
+    /// Nonces tried, by the device's own count.
+    pub hashes: u64,
+    /// Results that were wrong, outside their range or repeated.
+    pub hardware_errors: u64,
+    /// Frames that were damaged or lost.
+    pub link_errors: u64,
+}
+
+/// What a device turned out to be.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Description {
+    Cpu {
+        threads: usize,
+        /// The instruction set that the engine chose.
+        kernel: String,
+    },
+    Fpga {
+        build_id: String,
+        lanes: u8,
+        running_lanes: u8,
+        hash_clock_hz: u32,
+        /// `None` over TCP.
+        baud: Option<u32>,
+    },
+}
+
+impl fmt::Display for Description {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Cpu { threads: 1, kernel } => write!(f, "1 thread, {kernel}"),
+            Self::Cpu { threads, kernel } => write!(f, "{threads} threads, {kernel}"),
+            Self::Fpga { build_id, lanes, running_lanes, hash_clock_hz, baud } => {
+                let mhz = f64::from(*hash_clock_hz) / 1e6;
+                write!(f, "bitstream {build_id}, {running_lanes}/{lanes} lanes at {mhz:.1} MHz")?;
+                baud.map_or(Ok(()), |baud| write!(f, ", {baud} baud"))
+            }
+        }
+    }
+}
+
+/// Why a device cannot mine.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Fault {
+    #[error("cannot open the device: {0}")]
+    Open(String),
+    #[error("the connection was lost: {0}")]
+    Disconnected(String),
+    #[error("the device does not answer; is a blakesmith bitstream loaded?")]
+    Silent,
+    #[error("the device restarted")]
+    Restarted,
+    #[error("the device answers, but finishes no job")]
+    Stalled,
+    #[error("too many frames were damaged at {baud} baud; trying a lower rate")]
+    Noisy { baud: u32 },
+    #[error("the bitstream mines {found}, not {wanted}; load another, or use -a {found}")]
+    WrongAlgorithm { wanted: Algorithm, found: Algorithm },
+    #[error("the bitstream needs a newer miner: {0}")]
+    Unsupported(String),
+    #[error("the known-answer test failed: {0}")]
+    KnownAnswer(String),
+    #[error("the device broke the link protocol: {0}")]
+    Protocol(String),
+}
+
+impl Fault {
+    /// Whether it will last until someone changes the bitstream or the miner's settings.
+    pub fn is_mismatch(&self) -> bool {
+        matches!(self, Self::WrongAlgorithm { .. } | Self::Unsupported(_))
+    }
+}

@@ -1,0 +1,221 @@
+//! One request at a time, sent again until it is answered.
+//!
+//! Each copy has a tag of its own. A reply therefore shows how long it took, and how many copies
+//! were really lost: one that is merely late costs a harmless copy, and is no error.
+
+use std::time::{Duration, Instant};
+
+use blakesmith_link::{Job, MAX_ECHO_BYTES, MAX_FRAME_BYTES, Reply, Request, encode};
+
+use crate::backlog::Slice;
+
+const SHORTEST_TIMEOUT: Duration = Duration::from_millis(250);
+/// Timeouts double only up to this, so that a raised baud rate does not lapse between copies.
+const LONGEST_BACKOFF: Duration = Duration::from_secs(1);
+/// After a damaged frame, time for the rest of it, and for the reply if that was something else.
+const SETTLING_TIME: Duration = Duration::from_millis(20);
+/// Steady noise must not set the pace of copies.
+const MAX_HASTY_COPIES: usize = 4;
+
+/// A line is too noisy when errors, each worth this many good frames, get well ahead of those.
+const GOOD_FRAMES_PER_ERROR: u64 = 10;
+const MAX_STRAIN: u64 = 20 * GOOD_FRAMES_PER_ERROR;
+
+/// A [`Request`] that owns its data.
+#[derive(Clone, Debug)]
+pub enum Ask {
+    Hello,
+    SetBaud(u32),
+    Echo(u8),
+    Reset(u32),
+    /// `zero_bits` is `None` for a digest stream.
+    Job {
+        id: u32,
+        preempt: bool,
+        slice: Slice,
+        zero_bits: Option<u8>,
+    },
+    Poll(u32),
+    Stop,
+}
+
+/// Every byte value, in an order that differs from round to round.
+pub fn echo_pattern(round: u8) -> [u8; MAX_ECHO_BYTES] {
+    std::array::from_fn(|i| (i as u8).wrapping_mul(round.wrapping_mul(42) | 1).wrapping_add(round))
+}
+
+impl Ask {
+    fn frame(&self, tag: u8) -> Vec<u8> {
+        let framed = |request: Request<'_>| {
+            let mut buffer = [0; MAX_FRAME_BYTES];
+            encode(tag, &request, &mut buffer).expect("blocks and echoes fit a frame").to_vec()
+        };
+        match *self {
+            Self::Hello => framed(Request::Hello),
+            Self::SetBaud(baud) => framed(Request::SetBaud { baud }),
+            Self::Echo(round) => framed(Request::Echo { bytes: &echo_pattern(round) }),
+            Self::Reset(session) => framed(Request::Reset { session }),
+            Self::Poll(next_result) => framed(Request::Poll { next_result }),
+            Self::Stop => framed(Request::Stop),
+            Self::Job { id, preempt, ref slice, zero_bits } => {
+                let midstate = slice.work.header.midstate();
+                let job = Job {
+                    id,
+                    preempt,
+                    midstate: midstate.as_ref().map_or(&[], |midstate| midstate),
+                    block: &slice.work.header.last_block(),
+                    first_nonce: *slice.nonces.start(),
+                    last_nonce: *slice.nonces.end(),
+                };
+                framed(match zero_bits {
+                    Some(zero_bits) => Request::Search { job, zero_bits },
+                    None => Request::Stream { job },
+                })
+            }
+        }
+    }
+
+    /// A reply left over from an earlier connection can have the right tag by chance.
+    fn is_answered_by(&self, reply: &Reply<'_>) -> bool {
+        match reply {
+            Reply::Identity(_) => matches!(self, Self::Hello),
+            Reply::Status(_) => matches!(self, Self::Poll(_)),
+            Reply::Echo { .. } => matches!(self, Self::Echo(_)),
+            Reply::Done => !matches!(self, Self::Hello | Self::Poll(_) | Self::Echo(_)),
+            Reply::Refused { .. } | Reply::Unsupported { .. } => !matches!(self, Self::Hello),
+            Reply::Digests(_) => false,
+        }
+    }
+}
+
+struct Open {
+    ask: Ask,
+    /// The tag and time of each copy. The deadline keeps them to a few dozen.
+    copies: Vec<(u8, Instant)>,
+    next_copy: Instant,
+    deadline: Instant,
+    damaged_frames: u64,
+}
+
+pub struct Answered {
+    pub ask: Ask,
+    /// When the copy that was answered left.
+    pub sent: Instant,
+    /// Whether nothing was damaged or lost on the way.
+    pub clean: bool,
+    /// Whether a copy vanished, which the device will have counted as a bad frame.
+    pub lost_copy: bool,
+}
+
+pub enum Progress {
+    Idle,
+    Send(Vec<u8>),
+    WaitUntil(Instant),
+    GaveUp,
+}
+
+#[derive(Default)]
+pub struct Exchange {
+    open: Option<Open>,
+    last_tag: u8,
+    round_trip: Duration,
+    jitter: Duration,
+    /// One fault can split a frame in two, so a run of damaged frames counts once.
+    in_damaged_run: bool,
+    new_errors: u64,
+    strain: u64,
+}
+
+impl Exchange {
+    pub fn begin(&mut self, ask: Ask, now: Instant) {
+        let patience = match ask {
+            // Long enough for a device left at another baud rate to fall back.
+            Ask::Hello => Duration::from_secs(5),
+            // Silence is how a bad rate usually shows, and there may be several to try.
+            Ask::Echo(_) => (40 * self.round_trip).clamp(LONGEST_BACKOFF, Duration::from_secs(10)),
+            _ => Duration::from_secs(10),
+        };
+        let deadline = now + patience;
+        self.open = Some(Open { ask, copies: vec![], next_copy: now, deadline, damaged_frames: 0 });
+    }
+
+    pub fn progress(&mut self, now: Instant) -> Progress {
+        let timeout = (2 * self.round_trip + 4 * self.jitter).max(SHORTEST_TIMEOUT);
+        let Some(open) = &mut self.open else { return Progress::Idle };
+        if now >= open.deadline {
+            self.open = None;
+            return Progress::GaveUp;
+        }
+        if now < open.next_copy {
+            return Progress::WaitUntil(open.next_copy.min(open.deadline));
+        }
+        let backoff = (timeout * (1 << open.copies.len().min(2))).min(LONGEST_BACKOFF);
+        open.next_copy = now + timeout.max(backoff);
+        // Tag 0 marks digests.
+        self.last_tag = self.last_tag % u8::MAX + 1;
+        open.copies.push((self.last_tag, now));
+        self.in_damaged_run = false;
+        Progress::Send(open.ask.frame(self.last_tag))
+    }
+
+    /// Takes an intact frame, and closes the open request if this answers it.
+    pub fn receive(&mut self, tag: u8, reply: &Reply<'_>, now: Instant) -> Option<Answered> {
+        self.in_damaged_run = false;
+        self.strain = self.strain.saturating_sub(1);
+        let copy = self.open.as_ref()?.copies.iter().position(|copy| copy.0 == tag)?;
+        let open = self.open.take_if(|open| open.ask.is_answered_by(reply))?;
+        let sent = open.copies[copy].1;
+        self.measure(now - sent);
+        let vanished = (copy as u64).saturating_sub(open.damaged_frames);
+        self.count_errors(vanished);
+        let clean = copy == 0 && open.damaged_frames == 0;
+        Some(Answered { ask: open.ask, sent, clean, lost_copy: vanished > 0 })
+    }
+
+    pub fn receive_damaged(&mut self, now: Instant) {
+        if std::mem::replace(&mut self.in_damaged_run, true) {
+            return;
+        }
+        self.count_errors(1);
+        let Some(open) = &mut self.open else { return };
+        open.damaged_frames += 1;
+        if let Some(&(_, sent)) = open.copies.last()
+            && open.copies.len() < MAX_HASTY_COPIES
+        {
+            let reply_due = sent + self.round_trip + 4 * self.jitter;
+            open.next_copy = open.next_copy.min(reply_due.max(now) + SETTLING_TIME);
+        }
+    }
+
+    pub fn round_trip(&self) -> Duration {
+        self.round_trip
+    }
+
+    pub fn count_errors(&mut self, errors: u64) {
+        self.new_errors += errors;
+        self.strain += errors * GOOD_FRAMES_PER_ERROR;
+    }
+
+    pub fn take_errors(&mut self) -> u64 {
+        std::mem::take(&mut self.new_errors)
+    }
+
+    /// For errors that a trial of some baud rate provoked.
+    pub fn forgive_errors(&mut self) {
+        (self.new_errors, self.strain) = (0, 0);
+    }
+
+    pub fn is_noisy(&self) -> bool {
+        self.strain > MAX_STRAIN
+    }
+
+    /// As TCP does it (RFC 6298).
+    fn measure(&mut self, sample: Duration) {
+        if self.round_trip.is_zero() {
+            (self.round_trip, self.jitter) = (sample, sample / 2);
+        } else {
+            self.jitter = (3 * self.jitter + self.round_trip.abs_diff(sample)) / 4;
+            self.round_trip = (7 * self.round_trip + sample) / 8;
+        }
+    }
+}

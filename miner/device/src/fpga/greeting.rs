@@ -1,0 +1,108 @@
+//! From an open line to an open session: who is there, and how fast the line can go.
+
+use blakesmith_link::{INITIAL_BAUD, Reply};
+use blakesmith_pow::Algorithm;
+
+use super::{
+    exchange::{Ask, echo_pattern},
+    line::Speed,
+    profile::Profile,
+};
+use crate::Fault;
+
+/// Rates that common USB adapters offer.
+const BAUD_LADDER: [u32; 7] =
+    [3_000_000, 2_000_000, 1_500_000, 1_000_000, 921_600, 460_800, 230_400];
+/// Round 0 may meet a glitch from the change of rate. The rest must be perfect.
+const LAST_ECHO_ROUND: u8 = 4;
+
+pub struct Greeting {
+    algorithm: Algorithm,
+    speed: Speed,
+    /// Only rates below this are still worth a trial.
+    failed_baud: Option<u32>,
+    baud: u32,
+    profile: Option<Profile>,
+    next: Ask,
+}
+
+impl Greeting {
+    pub fn new(algorithm: Algorithm, speed: Speed, failed_baud: Option<u32>) -> Self {
+        Self { algorithm, speed, failed_baud, baud: INITIAL_BAUD, profile: None, next: Ask::Hello }
+    }
+
+    pub fn ask(&self) -> Ask {
+        self.next.clone()
+    }
+
+    /// The rate that the port should be at, if it has one.
+    pub fn baud(&self) -> Option<u32> {
+        (self.speed != Speed::Fixed).then_some(self.baud)
+    }
+
+    pub fn is_trying_rates(&self) -> bool {
+        match self.next {
+            Ask::Hello => self.profile.is_some(),
+            Ask::SetBaud(_) | Ask::Echo(_) => true,
+            _ => false,
+        }
+    }
+
+    /// Gives the device's profile and the session's number once that is open.
+    pub fn answered(
+        &mut self,
+        reply: &Reply<'_>,
+        clean: bool,
+    ) -> Result<Option<(Profile, u32)>, Fault> {
+        match (&self.next, reply) {
+            (Ask::Hello, Reply::Identity(identity)) => {
+                let profile = Profile::new(identity, self.algorithm)?;
+                self.next = self.best_untried_baud(&profile).map_or_else(reset, Ask::SetBaud);
+                self.profile = Some(profile);
+            }
+            (&Ask::SetBaud(baud), Reply::Done) => (self.baud, self.next) = (baud, Ask::Echo(0)),
+            (&Ask::SetBaud(baud), _) => self.fall_back_from(baud),
+            (&Ask::Echo(round), Reply::Echo { bytes })
+                if *bytes == echo_pattern(round) && (clean || round == 0) =>
+            {
+                self.next = if round == LAST_ECHO_ROUND { reset() } else { Ask::Echo(round + 1) };
+            }
+            (Ask::Echo(_), _) => self.fall_back_from(self.baud),
+            (&Ask::Reset(session), Reply::Done) => {
+                return Ok(self.profile.take().map(|profile| (profile, session)));
+            }
+            _ => return Err(Fault::Protocol("it refused to open a session".into())),
+        }
+        Ok(None)
+    }
+
+    pub fn unanswered(&mut self) -> Result<(), Fault> {
+        let Ask::Echo(_) = self.next else { return Err(Fault::Silent) };
+        self.fall_back_from(self.baud);
+        Ok(())
+    }
+
+    /// To a device at the failed rate these Hellos are noise, so it soon falls back and answers.
+    fn fall_back_from(&mut self, baud: u32) {
+        tracing::info!("{baud} baud does not work on this line; trying a lower rate");
+        (self.failed_baud, self.baud, self.next) = (Some(baud), INITIAL_BAUD, Ask::Hello);
+    }
+
+    fn best_untried_baud(&self, profile: &Profile) -> Option<u32> {
+        let top = match self.speed {
+            Speed::UpTo(baud) => baud.min(profile.max_baud()),
+            Speed::AsNeeded if profile.streams => profile.max_baud(),
+            Speed::AsNeeded | Speed::Fixed => return None,
+        };
+        let worth_trying = |baud: &u32| {
+            (INITIAL_BAUD + 1..=top).contains(baud)
+                && self.failed_baud.is_none_or(|bad| *baud < bad)
+        };
+        [top].into_iter().chain(BAUD_LADDER).find(worth_trying)
+    }
+}
+
+/// The number is never 0, and differs from that of another miner on the same port.
+fn reset() -> Ask {
+    Ask::Reset(std::process::id() | 1 << 31)
+}

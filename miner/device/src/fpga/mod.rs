@@ -1,0 +1,79 @@
+//! The FPGA worker. Only this file and `line` do I/O; the [`Driver`] decides everything.
+
+mod digests;
+mod driver;
+mod exchange;
+mod greeting;
+mod line;
+mod profile;
+mod session;
+
+use std::{convert::Infallible, io, sync::Arc, time::Duration};
+
+use blakesmith_pow::Algorithm;
+use driver::{Driver, Step};
+use greeting::Greeting;
+pub use line::{Line, SerialLine, TcpLine};
+use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt},
+    time::{Instant, sleep, sleep_until, timeout},
+};
+
+use crate::{Fault, worker::Desk};
+
+const RECONNECT_DELAY: Duration = Duration::from_secs(1);
+/// For opening a line, and for a write to a peer that has stopped reading.
+const IO_PATIENCE: Duration = Duration::from_secs(10);
+
+pub async fn run(desk: Arc<Desk>, algorithm: Algorithm, line: impl Line) {
+    let mut failed_baud = None;
+    loop {
+        let greeting = Greeting::new(algorithm, line.speed(), failed_baud);
+        let Err(fault) = connect(&desk, &line, Driver::new(greeting)).await;
+        match fault {
+            Fault::Noisy { baud } => failed_baud = Some(baud),
+            // It may come back on another cable or adapter.
+            Fault::Open(_) | Fault::Disconnected(_) => failed_baud = None,
+            _ => {}
+        }
+        desk.edit(|backlog| backlog.go_down(fault));
+        sleep(RECONNECT_DELAY).await;
+        while desk.edit(|backlog| backlog.is_congested()) {
+            desk.changed().await;
+        }
+    }
+}
+
+async fn connect<L: Line>(desk: &Desk, line: &L, mut driver: Driver) -> Result<Infallible, Fault> {
+    let lost = |error: io::Error| Fault::Disconnected(error.to_string());
+    let mut port = patiently(line.open()).await.map_err(|error| Fault::Open(error.to_string()))?;
+    let mut buffer = [0; 4096];
+    loop {
+        match desk.edit(|backlog| driver.step(Instant::now().into_std(), backlog))? {
+            Step::Send(frame) => patiently(port.write_all(&frame)).await.map_err(lost)?,
+            Step::SetBaud(baud) => {
+                // The echo test then fails, and the driver falls back as for any bad rate.
+                if let Err(error) = L::set_baud(&mut port, baud) {
+                    tracing::debug!("the port cannot do {baud} baud: {error}");
+                }
+            }
+            Step::WaitUntil(deadline) => tokio::select! {
+                // After a stall of the host's own, a waiting reply must win over its deadline.
+                biased;
+                read = port.read(&mut buffer) => {
+                    let bytes = &buffer[..read.map_err(lost)?];
+                    if bytes.is_empty() {
+                        return Err(Fault::Disconnected("the other end closed it".into()));
+                    }
+                    desk.edit(|backlog| driver.receive(bytes, Instant::now().into_std(), backlog))?;
+                }
+                () = desk.changed() => {}
+                () = sleep_until(deadline.into()) => {}
+            },
+        }
+    }
+}
+
+async fn patiently<T>(operation: impl Future<Output = io::Result<T>>) -> io::Result<T> {
+    timeout(IO_PATIENCE, operation).await.unwrap_or_else(|_| Err(io::ErrorKind::TimedOut.into()))
+}

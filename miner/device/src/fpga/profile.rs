@@ -1,0 +1,74 @@
+//! What a bitstream says of itself, and whether it suits the miner and a job.
+
+use blakesmith_link::{Identity, algorithm, output};
+use blakesmith_pow::{Algorithm, Header};
+
+use crate::{Contradiction, Description, Fault};
+
+#[derive(Clone)]
+pub struct Profile {
+    pub algorithm: Algorithm,
+    /// Whether it sends digests, as opposed to the nonces that pass a filter.
+    pub streams: bool,
+    /// Without its block, which borrowed from the frame.
+    identity: Identity<'static>,
+    hardwired_block: Vec<u8>,
+}
+
+impl Profile {
+    pub fn new(identity: &Identity<'_>, wanted: Algorithm) -> Result<Self, Fault> {
+        let found = match identity.algorithm {
+            algorithm::DECRED => Algorithm::Decred,
+            algorithm::DECRED_BLAKE256 => Algorithm::DecredBlake256,
+            algorithm::BLAKECOIN => Algorithm::Blakecoin,
+            algorithm::X11 => Algorithm::X11,
+            other => return Err(Fault::Unsupported(format!("it mines algorithm {other}"))),
+        };
+        if found != wanted {
+            return Err(Fault::WrongAlgorithm { wanted, found });
+        }
+        let streams = match identity.output {
+            output::NONCES => false,
+            output::DIGESTS if found == Algorithm::X11 => true,
+            other => return Err(Fault::Unsupported(format!("it gives output of kind {other}"))),
+        };
+        let block_length = found.known_block().header.last_block().len();
+        if identity.hardwired_words != 0 && identity.hardwired_block.len() != block_length {
+            return Err(Fault::Protocol("its hardwired block has the wrong length".into()));
+        }
+        Ok(Self {
+            algorithm: found,
+            streams,
+            identity: Identity { hardwired_block: &[], ..*identity },
+            hardwired_block: identity.hardwired_block.to_vec(),
+        })
+    }
+
+    pub fn max_baud(&self) -> u32 {
+        self.identity.max_baud
+    }
+
+    pub fn contradiction(&self, header: &Header) -> Option<Contradiction> {
+        let block = header.last_block();
+        let identity = Identity { hardwired_block: &self.hardwired_block, ..self.identity };
+        let word = identity.contradicted_word(&block)?;
+        let word_bytes = block.len() / 16;
+        let show = |block: &[u8]| block.chunks(word_bytes).nth(word).map(hex::encode);
+        Some(Contradiction {
+            word,
+            offset: header.as_bytes().len() / block.len() * block.len() + word * word_bytes,
+            hardwired: show(&self.hardwired_block).unwrap_or_default(),
+            found: show(&block).unwrap_or_default(),
+        })
+    }
+
+    pub fn describe(&self, baud: Option<u32>) -> Description {
+        Description::Fpga {
+            build_id: hex::encode(self.identity.build_id),
+            lanes: self.identity.lanes,
+            running_lanes: self.identity.default_lanes,
+            hash_clock_hz: self.identity.hash_clock_hz,
+            baud,
+        }
+    }
+}

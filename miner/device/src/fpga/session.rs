@@ -1,0 +1,235 @@
+//! An open session: keeps the device's queue full, and collects what its jobs give.
+
+use std::{
+    collections::VecDeque,
+    time::{Duration, Instant},
+};
+
+use blakesmith_link::{Digests, JOB_SLOTS, MAX_DIGESTS, MAX_RESULTS, Status};
+
+use super::{digests::Receipts, exchange::Ask, profile::Profile};
+use crate::{
+    Fault, Work,
+    backlog::{Backlog, Slice},
+    rate::RateMeter,
+    sieve::{HardwareError, Sieve, longest_slice, share_filter},
+};
+
+const BUSY_POLL: Duration = Duration::from_millis(50);
+/// Well inside the time after which a device gives up a raised baud rate.
+const IDLE_POLL: Duration = Duration::from_millis(500);
+/// A job lasts this long, or enough round trips that the queue is refilled faster than it drains.
+const JOB_TIME: Duration = Duration::from_millis(400);
+const ROUND_TRIPS_PER_JOB: u32 = 6;
+/// The filter lets through a result about this often, even when shares are rare, so that a device
+/// which computes wrongly soon shows it.
+const RESULT_INTERVAL: Duration = Duration::from_millis(250);
+/// Pre-empted jobs count until the device retires them.
+const MAX_JOBS: usize = 8 * JOB_SLOTS;
+const MAX_STREAM_NONCES: u64 = 1024 * MAX_DIGESTS as u64;
+/// At least 30 s. Counted in polls, so that a slow simulator gets longer.
+const STALLED_POLLS: u32 = 600;
+/// The owner's next work is most likely of the same job, and would be refused too.
+const PAUSE_AFTER_REFUSAL: Duration = Duration::from_secs(5);
+
+struct Job {
+    id: u32,
+    sieve: Sieve,
+    /// For a digest stream.
+    receipts: Option<Receipts>,
+    /// Whether the device has been told to drop it.
+    cancelled: bool,
+}
+
+pub struct Session {
+    pub profile: Profile,
+    /// Filter by the target alone, so that the known-answer test reaches the filter's top bits.
+    pub testing: bool,
+    number: u32,
+    jobs: VecDeque<Job>,
+    last_job: u32,
+    next_result: u32,
+    next_poll: Instant,
+    fruitless_polls: u32,
+    paused_until: Instant,
+    meter: RateMeter,
+    /// The device's count at the last status, and the digests received since.
+    counted_hashes: u64,
+    new_digests: u64,
+    /// When the last poll was sent and answered, or else when the device was last idle.
+    last_reading: (Instant, Instant),
+}
+
+impl Session {
+    pub fn new(profile: Profile, number: u32, now: Instant) -> Self {
+        Self {
+            meter: RateMeter::starting_at(if profile.streams { 50.0 } else { 10_000.0 }),
+            profile,
+            testing: true,
+            number,
+            jobs: VecDeque::new(),
+            last_job: 0,
+            next_result: 0,
+            next_poll: now + BUSY_POLL,
+            fruitless_polls: 0,
+            paused_until: now,
+            counted_hashes: 0,
+            new_digests: 0,
+            last_reading: (now, now),
+        }
+    }
+
+    pub fn next_poll(&self) -> Instant {
+        self.next_poll
+    }
+
+    /// The next request, if one is due.
+    pub fn ask(
+        &mut self,
+        now: Instant,
+        round_trip: Duration,
+        backlog: &mut Backlog,
+    ) -> Result<Option<Ask>, Fault> {
+        let job_nonces = self.meter.nonces_in(JOB_TIME.max(ROUND_TRIPS_PER_JOB * round_trip));
+        // A due poll goes first, or a storm of new jobs would keep results from ever being read.
+        let ask = if now >= self.next_poll {
+            Some(Ask::Poll(self.next_result))
+        } else {
+            self.feed(now, job_nonces, backlog)?
+        };
+        let hungry = !self.testing && now >= self.paused_until;
+        backlog.appetite = if hungry { 2 * job_nonces } else { 0 };
+        Ok(ask)
+    }
+
+    fn feed(
+        &mut self,
+        now: Instant,
+        job_nonces: u64,
+        backlog: &mut Backlog,
+    ) -> Result<Option<Ask>, Fault> {
+        let preempt =
+            self.jobs.iter().any(|job| !job.cancelled && !backlog.is_wanted(&job.sieve.slice));
+        if preempt {
+            self.jobs.iter_mut().for_each(|job| job.cancelled = true);
+        }
+        let queued = self.jobs.iter().filter(|job| !job.cancelled).count();
+        let has_room = queued < JOB_SLOTS && self.jobs.len() < MAX_JOBS;
+        let Some(slice) = has_room.then(|| self.take(now, job_nonces, backlog)).flatten() else {
+            return Ok(preempt.then_some(Ask::Stop));
+        };
+
+        if self.jobs.is_empty() {
+            self.last_reading = (now, now);
+            self.next_poll = self.next_poll.min(now + BUSY_POLL);
+        }
+        let id = (self.last_job.checked_add(1))
+            .ok_or_else(|| Fault::Disconnected("the session ran out of job ids".into()))?;
+        self.last_job = id;
+        let zero_bits = self.filter(&slice.work);
+        let receipts = self.profile.streams.then(|| Receipts::new(&slice));
+        let sieve = Sieve::new(slice.clone(), zero_bits.unwrap_or(0));
+        self.jobs.push_back(Job { id, sieve, receipts, cancelled: false });
+        Ok(Some(Ask::Job { id, preempt, slice, zero_bits }))
+    }
+
+    /// The next slice that the bitstream can hash.
+    fn take(&mut self, now: Instant, job_nonces: u64, backlog: &mut Backlog) -> Option<Slice> {
+        loop {
+            let slice = backlog.take(|work| {
+                let most = longest_slice(share_filter(work.target));
+                match self.filter(work) {
+                    Some(zero_bits) => job_nonces.min(longest_slice(zero_bits)),
+                    // Whole frames have the least overhead.
+                    None => (job_nonces.min(most).min(MAX_STREAM_NONCES))
+                        .next_multiple_of(MAX_DIGESTS as u64),
+                }
+            })?;
+            let Some(contradiction) = self.profile.contradiction(&slice.work.header) else {
+                self.paused_until = now;
+                return Some(slice);
+            };
+            backlog.refuse(&slice, contradiction);
+            self.paused_until = now + PAUSE_AFTER_REFUSAL;
+        }
+    }
+
+    fn filter(&self, work: &Work) -> Option<u8> {
+        let measurement = self.meter.nonces_in(RESULT_INTERVAL).ilog2() as u8;
+        let limit = if self.testing { u8::MAX } else { measurement };
+        (!self.profile.streams).then(|| share_filter(work.target).min(limit))
+    }
+
+    pub fn digests(&mut self, frame: &Digests<'_>, backlog: &mut Backlog) {
+        match self.jobs.iter_mut().find(|job| job.id == frame.job) {
+            Some(Job { sieve, receipts: Some(receipts), .. }) => {
+                let new = receipts.accept(frame, sieve, backlog);
+                self.new_digests += new;
+                backlog.counters.hashes += new;
+            }
+            _ => backlog.record(Err(HardwareError::NoSuchJob(frame.first_nonce))),
+        }
+    }
+
+    /// Takes the answer to a poll that left at `sent`.
+    pub fn status(
+        &mut self,
+        status: &Status,
+        sent: Instant,
+        now: Instant,
+        backlog: &mut Backlog,
+    ) -> Result<(), Fault> {
+        if status.session != self.number {
+            return Err(Fault::Restarted);
+        }
+        if status.retired_job > self.last_job {
+            return Err(Fault::Protocol("it retired a job that it was never given".into()));
+        }
+        self.collect_results(status, backlog)?;
+        self.measure(status, sent, now, backlog);
+
+        self.fruitless_polls = if self.jobs.is_empty() { 0 } else { self.fruitless_polls + 1 };
+        while let Some(job) = self.jobs.pop_front_if(|job| job.id <= status.retired_job) {
+            let missed = job.receipts.map(|receipts| receipts.missed()).unwrap_or_default();
+            backlog.finish(&job.sieve.slice, &missed);
+            self.fruitless_polls = 0;
+        }
+        if self.fruitless_polls > STALLED_POLLS {
+            return Err(Fault::Stalled);
+        }
+        let pause = if self.jobs.is_empty() { IDLE_POLL } else { BUSY_POLL };
+        self.next_poll = if status.results.len() == MAX_RESULTS { now } else { now + pause };
+        Ok(())
+    }
+
+    fn collect_results(&mut self, status: &Status, backlog: &mut Backlog) -> Result<(), Fault> {
+        let already_seen = self.next_result.wrapping_sub(status.first_result);
+        if already_seen.cast_signed() < 0 {
+            return Err(Fault::Protocol("it dropped results before they were read".into()));
+        }
+        for found in status.results.iter().skip(already_seen as usize) {
+            self.next_result = self.next_result.wrapping_add(1);
+            backlog.record(match self.jobs.iter_mut().find(|job| job.id == found.job) {
+                Some(job) => job.sieve.check(found.nonce),
+                None => Err(HardwareError::NoSuchJob(found.nonce)),
+            });
+        }
+        Ok(())
+    }
+
+    fn measure(&mut self, status: &Status, sent: Instant, now: Instant, backlog: &mut Backlog) {
+        let hashes = if self.profile.streams {
+            std::mem::take(&mut self.new_digests)
+        } else {
+            let before = std::mem::replace(&mut self.counted_hashes, status.hashes);
+            let new = status.hashes.saturating_sub(before);
+            backlog.counters.hashes = backlog.counters.hashes.saturating_add(new);
+            new
+        };
+        let (last_sent, last_answered) = std::mem::replace(&mut self.last_reading, (sent, now));
+        if !self.jobs.is_empty() {
+            // The device read its counter at some unknown time between a poll and its answer.
+            self.meter.record(hashes, now - last_answered, now - last_sent);
+        }
+    }
+}
