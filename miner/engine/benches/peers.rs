@@ -1,0 +1,140 @@
+//! Each engine beside a peer library, and two threads beside one.
+//!
+//! Arguments select algorithms: `cargo bench -p blakesmith-engine -- x11`.
+
+use std::hint::black_box;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use blakesmith_engine::{Engine, Scanner};
+use blakesmith_pow::{Algorithm, Header};
+use cpu_time::ThreadTime;
+
+/// Contenders take turns this short, so that all of them meet the same clock speed and load.
+const TURN: Duration = Duration::from_millis(2);
+const TURNS: usize = 101;
+
+/// Nonces are hashed in multiples of this, which suits every contender.
+const STEP: u32 = 64;
+
+struct Contender {
+    name: &'static str,
+    /// Hashes that many nonces.
+    work: Box<dyn Fn(u32)>,
+}
+
+fn main() {
+    let chosen: Vec<Algorithm> = std::env::args()
+        .skip(1)
+        .filter(|argument| !argument.starts_with('-'))
+        .map(|name| name.parse().unwrap_or_else(|error| panic!("{error}")))
+        .collect();
+    for algorithm in if chosen.is_empty() { &Algorithm::ALL[..] } else { &chosen } {
+        report(algorithm.known_block().header);
+    }
+}
+
+fn report(header: Header) {
+    let ours = Engine::available().map(|engine| scanning(engine.name(), engine, &header));
+    let contenders: Vec<Contender> = ours.chain(peers(header)).collect();
+    let rates = median_rates(&contenders);
+    println!("{:<28} {:>10} {:>16}", header.algorithm(), "MH/s", "first row / this");
+    for (contender, rate) in contenders.iter().zip(&rates) {
+        println!("  {:<26} {:>10.4} {:>16.2}", contender.name, rate / 1e6, rates[0] / rate);
+    }
+    let scanner = Engine::fastest().prepare(&header);
+    let scaling = two_thread_scaling(&scanner, (rates[0] / 20.0) as u32);
+    println!("  two threads give {scaling:.2} times one\n");
+}
+
+fn scanning(name: &'static str, engine: Engine, header: &Header) -> Contender {
+    let scanner = engine.prepare(header);
+    Contender { name, work: Box::new(move |count| scan(&scanner, count)) }
+}
+
+fn scan(scanner: &Scanner, count: u32) {
+    black_box(scanner.scan(0..=count - 1, 32));
+}
+
+fn peers(header: Header) -> Vec<Contender> {
+    // These libraries have no midstate, and the verifier is a thin call to each.
+    let whole_headers = move |name| Contender {
+        name,
+        work: Box::new(move |count| {
+            for nonce in 0..count {
+                black_box(header.with_nonce(nonce).pow_hash());
+            }
+        }),
+    };
+    match header.algorithm() {
+        Algorithm::Decred => vec![blake3_hash_many(&header)],
+        Algorithm::DecredBlake256 => {
+            let blakecoin = Algorithm::Blakecoin.known_block().header;
+            vec![
+                whole_headers("blake-hash, three blocks"),
+                scanning("our blakecoin", Engine::fastest(), &blakecoin),
+            ]
+        }
+        Algorithm::Blakecoin => vec![],
+        Algorithm::X11 => vec![whole_headers("dash-pow")],
+    }
+}
+
+/// One compression for each nonce, in the library's own assembly. It is not charged for writing
+/// the nonces or for reading the results.
+fn blake3_hash_many(header: &Header) -> Contender {
+    let block: [u8; 64] = header.last_block().try_into().expect("BLAKE3 has 64-byte blocks");
+    let platform = blake3::platform::Platform::detect();
+    let work = move |count| {
+        let (blocks, mut hashes) = ([&block; STEP as usize], [0; 32 * STEP as usize]);
+        for _ in 0..count / STEP {
+            let counter = blake3::IncrementCounter::No;
+            platform.hash_many(black_box(&blocks), &[0; 8], 0, counter, 0, 0, 0x0a, &mut hashes);
+            black_box(&hashes);
+        }
+    };
+    Contender { name: "blake3 hash_many, one block", work: Box::new(work) }
+}
+
+/// Hashes for each second of this thread's processor time, which other programs do not add to.
+fn median_rates(contenders: &[Contender]) -> Vec<f64> {
+    let time = |contender: &Contender, count| {
+        let start = ThreadTime::now();
+        (contender.work)(count);
+        start.elapsed()
+    };
+    let calibrate = |contender| {
+        // The first call also builds tables.
+        time(contender, STEP);
+        (0..24).map(|shift| STEP << shift).find(|&count| time(contender, count) >= TURN)
+    };
+    let counts: Vec<u32> =
+        contenders.iter().map(|contender| calibrate(contender).expect("work takes time")).collect();
+
+    let mut rates = vec![Vec::new(); contenders.len()];
+    for _ in 0..TURNS {
+        for ((contender, &count), rates) in contenders.iter().zip(&counts).zip(&mut rates) {
+            rates.push(f64::from(count) / time(contender, count).as_secs_f64());
+        }
+    }
+    rates.into_iter().map(median).collect()
+}
+
+/// In wall-clock time, so this needs two idle cores.
+fn two_thread_scaling(scanner: &Scanner, count: u32) -> f64 {
+    let seconds = |threads| {
+        let start = Instant::now();
+        thread::scope(|scope| {
+            for _ in 0..threads {
+                scope.spawn(|| scan(scanner, count));
+            }
+        });
+        start.elapsed().as_secs_f64()
+    };
+    median((0..9).map(|_| 2.0 * seconds(1) / seconds(2)).collect())
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}

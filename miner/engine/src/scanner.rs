@@ -1,0 +1,76 @@
+//! Exact nonce ranges and the result filter, around kernels that know nothing of either.
+
+use std::ops::RangeInclusive;
+
+use blakesmith_pow::{Algorithm, Header};
+
+use crate::blake::{blake3, blake256, blake512};
+use crate::vector::{MAX_LANES, Path};
+use crate::x11;
+
+/// Nonces for each call of a kernel: enough to hide its set-up, and few enough to stay in cache.
+const BATCH: usize = 2048;
+
+/// A header that is ready to be searched. Threads can share one.
+#[derive(Clone, Debug)]
+pub struct Scanner {
+    path: Path,
+    job: Job,
+}
+
+#[derive(Clone, Debug)]
+enum Job {
+    Decred(blake3::Job),
+    DecredBlake256(blake256::Job<14>),
+    Blakecoin(blake256::Job<8>),
+    X11(blake512::Job),
+}
+
+impl Scanner {
+    pub(crate) fn new(path: Path, header: &Header) -> Self {
+        let job = match header.algorithm() {
+            Algorithm::Decred => Job::Decred(blake3::Job::new(header)),
+            Algorithm::DecredBlake256 => Job::DecredBlake256(blake256::Job::new(header)),
+            Algorithm::Blakecoin => Job::Blakecoin(blake256::Job::new(header)),
+            Algorithm::X11 => Job::X11(blake512::Job::new(header)),
+        };
+        Self { path, job }
+    }
+
+    /// Those of `nonces`, in order, whose hash has at least `zero_bits` leading zeros.
+    ///
+    /// # Panics
+    ///
+    /// If `zero_bits` is over 32: the kernels compute only the top word of the hash.
+    pub fn scan(&self, nonces: RangeInclusive<u32>, zero_bits: u32) -> Vec<u32> {
+        assert!(zero_bits <= 32, "the filter takes at most 32 zero bits, not {zero_bits}");
+        let must_be_zero = !u32::MAX.unbounded_shr(zero_bits);
+        let passes = |top_word: &u32| top_word & must_be_zero == 0;
+
+        let last = *nonces.end();
+        let mut found = Vec::new();
+        let mut buffer = [0; BATCH];
+        for first in nonces.step_by(BATCH) {
+            let count = (last - first).min(BATCH as u32 - 1) as usize + 1;
+            // Spare lanes hash nonces past the end, even wrapped ones, and are not read.
+            self.top_words(first, &mut buffer[..count.next_multiple_of(MAX_LANES)]);
+            let top_words = &buffer[..count];
+            // Unlike `any`, a fold has no early exit, and so is vectorised.
+            if top_words.iter().fold(false, |any, word| any | passes(word)) {
+                let hashed = (first..=last).zip(top_words);
+                found.extend(hashed.filter(|(_, word)| passes(word)).map(|(nonce, _)| nonce));
+            }
+        }
+        found
+    }
+
+    /// Writes the top 32 bits of the hashes of `first` and the nonces after it.
+    fn top_words(&self, first: u32, words: &mut [u32]) {
+        match &self.job {
+            Job::Decred(job) => job.top_words(self.path, first, words),
+            Job::DecredBlake256(job) => job.top_words(self.path, first, words),
+            Job::Blakecoin(job) => job.top_words(self.path, first, words),
+            Job::X11(job) => x11::top_words(self.path, job, first, words),
+        }
+    }
+}
