@@ -1,0 +1,174 @@
+//! The job queue, and the sharing of a job's range among the lanes.
+
+use blakesmith_link::JOB_SLOTS;
+use heapless::Deque;
+
+use crate::{Hardware, MAX_LANES};
+
+pub struct QueuedJob<Words> {
+    pub id: u32,
+    pub words: Words,
+    pub zero_bits: u8,
+    pub first_nonce: u32,
+    pub last_nonce: u32,
+}
+
+/// A lane's part of the running job.
+#[derive(Clone, Copy, Default)]
+struct Share {
+    last_nonce: u32,
+    /// Nonces not yet checked, which are the ones up to `last_nonce`.
+    left: u64,
+    /// The lane's counter when it was last read.
+    checked: u32,
+    busy: bool,
+}
+
+impl Share {
+    fn start(&mut self, hardware: &mut impl Hardware, lane: usize) {
+        hardware.start(lane, self.last_nonce - (self.left - 1) as u32, self.last_nonce);
+        self.busy = true;
+    }
+}
+
+/// What becomes of the results that the lanes still hold when their job is dropped.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Leftovers {
+    Deliver,
+    Discard,
+}
+
+pub struct Jobs<Words> {
+    queue: Deque<QueuedJob<Words>, JOB_SLOTS>,
+    /// The job that the lanes have, until they are idle and their FIFOs are empty.
+    running: Option<u32>,
+    /// Set while the running job is on its way out.
+    dropped: Option<Leftovers>,
+    shares: [Share; MAX_LANES],
+    lanes: usize,
+    pub wanted_lanes: u8,
+    pub hashes: u64,
+    pub overflows: u32,
+}
+
+impl<Words> Jobs<Words> {
+    pub fn new(lanes: u8) -> Self {
+        Self {
+            queue: Deque::new(),
+            running: None,
+            dropped: None,
+            shares: [Share::default(); MAX_LANES],
+            lanes: usize::from(lanes).min(MAX_LANES),
+            wanted_lanes: 1,
+            hashes: 0,
+            overflows: 0,
+        }
+    }
+
+    /// A dropped job has given up its slot, even while its lanes wind down.
+    pub fn free_slots(&self) -> usize {
+        JOB_SLOTS - self.queue.len() - usize::from(self.running.is_some() && self.dropped.is_none())
+    }
+
+    pub fn running_lanes(&self) -> usize {
+        self.shares[..self.lanes].iter().filter(|share| share.left > 0).count()
+    }
+
+    /// The job that results now come from, unless they are to be discarded.
+    pub fn current(&self) -> Option<u32> {
+        self.running.filter(|_| self.dropped != Some(Leftovers::Discard))
+    }
+
+    /// The oldest job that may yet give a result.
+    pub fn oldest_live(&self) -> Option<u32> {
+        self.current().or(self.queue.front().map(|job| job.id))
+    }
+
+    /// False if no slot is free.
+    pub fn push(&mut self, job: QueuedJob<Words>) -> bool {
+        self.free_slots() > 0 && self.queue.push_back(job).is_ok()
+    }
+
+    pub fn drop_all(&mut self, hardware: &mut impl Hardware, leftovers: Leftovers) {
+        self.queue.clear();
+        if self.running.is_some() && self.dropped != Some(Leftovers::Discard) {
+            self.dropped = Some(leftovers);
+        }
+        for lane in 0..self.lanes {
+            hardware.abort(lane);
+        }
+    }
+
+    /// Takes over lanes in any state, as after a restart of the firmware alone.
+    pub fn reclaim_lanes(&mut self, hardware: &mut impl Hardware) {
+        self.running = Some(0);
+        for share in &mut self.shares[..self.lanes] {
+            share.busy = true;
+        }
+        self.drop_all(hardware, Leftovers::Discard);
+    }
+
+    pub fn step(&mut self, hardware: &mut impl Hardware<JobWords = Words>) {
+        if self.running.is_some() {
+            let mut all_done = true;
+            for lane in 0..self.lanes {
+                all_done &= self.tend(hardware, lane);
+            }
+            if !all_done {
+                return;
+            }
+            (self.running, self.dropped) = (None, None);
+        }
+        if let Some(job) = self.queue.pop_front() {
+            self.begin(hardware, &job);
+        }
+    }
+
+    /// Follows a lane, and restarts it if a full FIFO stopped it. True once it has no more to give.
+    fn tend(&mut self, hardware: &mut impl Hardware, lane: usize) -> bool {
+        let share = &mut self.shares[lane];
+        if share.busy {
+            let state = hardware.lane_state(lane);
+            let checked = u64::from(state.checked.wrapping_sub(share.checked));
+            share.left = share.left.saturating_sub(checked);
+            (share.checked, share.busy) = (state.checked, state.busy);
+            if self.dropped != Some(Leftovers::Discard) {
+                self.hashes += checked;
+            }
+            if state.busy {
+                return false;
+            }
+            if self.dropped.is_none() && share.left > 0 {
+                self.overflows = self.overflows.wrapping_add(1);
+            }
+        }
+        if self.dropped.is_some() {
+            share.left = 0;
+        }
+        if hardware.peek_result(lane).is_some() {
+            return false;
+        }
+        if share.left > 0 {
+            share.start(hardware, lane);
+        }
+        !share.busy
+    }
+
+    fn begin(&mut self, hardware: &mut impl Hardware<JobWords = Words>, job: &QueuedJob<Words>) {
+        hardware.load_job(&job.words, job.zero_bits);
+        self.running = Some(job.id);
+        let span = job.last_nonce - job.first_nonce;
+        // One less than the share, which keeps the division to 32 bits.
+        let share_span = span / u32::from(self.wanted_lanes);
+        let mut first = job.first_nonce;
+        for (lane, share) in self.shares[..self.lanes].iter_mut().enumerate() {
+            share.last_nonce = first.saturating_add(share_span).min(job.last_nonce);
+            share.left = u64::from(share.last_nonce - first) + 1;
+            share.start(hardware, lane);
+            if share.last_nonce == job.last_nonce {
+                break;
+            }
+            first = share.last_nonce + 1;
+        }
+    }
+}
