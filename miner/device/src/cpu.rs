@@ -7,6 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use blakesmith_engine::Engine;
 use blakesmith_pow::Algorithm;
 
 use crate::{
@@ -28,7 +29,8 @@ pub async fn run(desk: Arc<Desk>, algorithm: Algorithm, threads: NonZeroUsize) {
     desk.edit(|backlog| match started {
         Ok(()) => {
             backlog.appetite = NONCE_BATCH * NONCE_BATCH;
-            backlog.go_up(Description::Cpu { threads: threads.get(), kernel: kernel(algorithm) });
+            let kernel = Engine::fastest().name().into();
+            backlog.go_up(Description::Cpu { threads: threads.get(), kernel });
         }
         Err(fault) => backlog.go_down(fault),
     });
@@ -76,21 +78,18 @@ fn mine(desk: &Desk, threads: NonZeroUsize) {
 type Results = Vec<Result<Option<Share>, HardwareError>>;
 
 fn search(slice: &Slice) -> Results {
-    let mut sieve = Sieve::new(slice.clone(), share_filter(slice.work.target));
-    scan(slice).into_iter().map(|nonce| sieve.check(nonce)).collect()
+    let zero_bits = share_filter(slice.work.target);
+    let scanner = Engine::fastest().prepare(&slice.work.header);
+    let mut sieve = Sieve::new(slice.clone(), zero_bits);
+    scanner
+        .scan(slice.nonces.clone(), zero_bits.into())
+        .into_iter()
+        .map(|nonce| sieve.check(nonce))
+        .collect()
 }
 
 fn settle(backlog: &mut Backlog, slice: &Slice, results: Results) {
     results.into_iter().for_each(|result| backlog.record(result));
     backlog.counters.hashes += count(&slice.nonces);
     backlog.finish(slice, &[]);
-}
-
-fn kernel(_: Algorithm) -> String {
-    "reference".into()
-}
-
-fn scan(Slice { work, nonces }: &Slice) -> Vec<u32> {
-    let wins = |nonce: &u32| work.header.with_nonce(*nonce).pow_hash().meets(work.target);
-    nonces.clone().filter(wins).collect()
 }

@@ -3,7 +3,9 @@
 use std::ops::RangeInclusive;
 
 use blake_hash::{Blake512, Digest};
+use blakesmith_engine::Engine;
 use blakesmith_link::{DIGEST_BYTES, Digests};
+use blakesmith_pow::PowHash;
 
 use crate::{
     backlog::{Backlog, Slice, count},
@@ -46,9 +48,8 @@ impl Receipts {
             nonces.push(nonce);
             digests.push(digest);
         }
-        for (&nonce, hash) in
-            nonces.iter().zip(nonces.iter().map(|&n| header.with_nonce(n).pow_hash()))
-        {
+        let hashes = Engine::fastest().finish_x11(&digests).into_iter().map(PowHash::from_digest);
+        for (&nonce, hash) in nonces.iter().zip(hashes) {
             if hash.meets(target) {
                 let verdict = sieve.check(nonce);
                 backlog.record(verdict);
