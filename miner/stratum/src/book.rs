@@ -1,0 +1,99 @@
+//! The live jobs, and the shares that wait to be sent for them.
+
+use std::{
+    collections::{BTreeMap, BTreeSet, VecDeque},
+    sync::Arc,
+};
+
+use blakesmith_pow::PowHash;
+
+use crate::{Event, Job, Outcome, Share};
+
+const MAX_LIVE_JOBS: usize = 64;
+const MAX_WAITING: usize = 1024;
+const REMEMBERED_SHARES: usize = 4 * MAX_WAITING;
+
+#[derive(Default)]
+pub struct Book {
+    /// Oldest first.
+    live: VecDeque<Arc<Job>>,
+    /// By hash, so that a share which is also a block never waits behind lesser ones.
+    waiting: BTreeMap<PowHash, Share>,
+    seen: BTreeSet<PowHash>,
+    seen_in_order: VecDeque<PowHash>,
+    pub events: VecDeque<Event>,
+}
+
+impl Book {
+    pub fn add_job(&mut self, job: Job, clean: bool) {
+        // An id that is used again names the new job only.
+        self.live.retain(|old| !clean && old.id != job.id);
+        if self.live.len() == MAX_LIVE_JOBS {
+            self.live.pop_front();
+        }
+        let job = Arc::new(job);
+        self.live.push_back(job.clone());
+        self.events.push_back(Event::Job(job));
+        self.settle_stale();
+    }
+
+    pub fn newest_job(&self) -> Option<&Job> {
+        self.live.back().map(|job| &**job)
+    }
+
+    pub fn end_jobs(&mut self) {
+        self.live.clear();
+        self.settle_stale();
+    }
+
+    pub fn add_share(&mut self, share: Share) {
+        if !self.seen.insert(share.hash()) {
+            return self.settle(share, Outcome::Dropped);
+        }
+        self.seen_in_order.push_back(share.hash());
+        if self.seen_in_order.len() > REMEMBERED_SHARES
+            && let Some(oldest) = self.seen_in_order.pop_front()
+        {
+            self.seen.remove(&oldest);
+        }
+        self.enqueue(share);
+    }
+
+    /// Queues a share without asking whether it has been seen.
+    pub fn enqueue(&mut self, mut share: Share) {
+        // A pool may send the same work again under a new id or target. What was found for the old
+        // job is then as good for the new.
+        let takes = |job: &&Arc<Job>| {
+            job.space() == share.job.space()
+                && share.roll <= job.last_roll()
+                && share.hash().meets(job.target)
+        };
+        let Some(job) = self.live.iter().rfind(takes) else {
+            return self.settle(share, Outcome::Stale);
+        };
+        share.job = job.clone();
+        self.waiting.insert(share.hash(), share);
+        if self.waiting.len() > MAX_WAITING
+            && let Some((_, worst)) = self.waiting.pop_last()
+        {
+            self.settle(worst, Outcome::Dropped);
+        }
+    }
+
+    pub fn has_waiting(&self) -> bool {
+        !self.waiting.is_empty()
+    }
+
+    /// The best waiting share. Its job is live.
+    pub fn next_share(&mut self) -> Option<Share> {
+        self.waiting.pop_first().map(|(_, share)| share)
+    }
+
+    pub fn settle(&mut self, share: Share, outcome: Outcome) {
+        self.events.push_back(Event::Verdict(share, outcome));
+    }
+
+    fn settle_stale(&mut self) {
+        std::mem::take(&mut self.waiting).into_values().for_each(|share| self.enqueue(share));
+    }
+}

@@ -1,0 +1,116 @@
+//! The varieties of stratum, and what follows from each.
+
+use std::{str::FromStr, time::Duration};
+
+use blakesmith_pow::{Algorithm, Target};
+
+/// How a pool lays out its jobs and wants its shares.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    /// Decred's header as raw bytes, in the layout of dcrpool 1.3 or of 1.2.
+    Dcrpool,
+    /// Decred's header with Bitcoin's byte orders, as yiimp sends it.
+    Legacy,
+    /// A coinbase and a merkle branch: Dash and Blakecoin.
+    Bitcoin,
+}
+
+/// A Decred network. dcrpool states difficulty relative to its proof-of-work limit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Network {
+    #[default]
+    Mainnet,
+    Testnet,
+    Simnet,
+}
+
+impl Dialect {
+    pub fn default_for(algorithm: Algorithm) -> Self {
+        if algorithm.is_decred() { Self::Dcrpool } else { Self::Bitcoin }
+    }
+
+    pub fn carries(self, algorithm: Algorithm) -> bool {
+        (self == Self::Bitcoin) != algorithm.is_decred()
+    }
+
+    pub fn default_user_agent(self) -> &'static str {
+        match self {
+            // dcrpool refuses agents that it does not know, and every release knows this one.
+            Self::Dcrpool => "cpuminer/1.0.0",
+            Self::Legacy | Self::Bitcoin => concat!("blakesmith/", env!("CARGO_PKG_VERSION")),
+        }
+    }
+
+    /// The target of difficulty 1.
+    pub fn unit(self, network: Network) -> Target {
+        match self {
+            Self::Dcrpool => network.pow_limit(),
+            Self::Legacy | Self::Bitcoin => Target::BITCOIN_UNIT,
+        }
+    }
+
+    /// dcrpool refuses more than five requests a second; the fifth is the margin for jitter.
+    pub(crate) fn request_gap(self) -> Duration {
+        Duration::from_millis(if self == Self::Dcrpool { 250 } else { 0 })
+    }
+
+    /// dcrpool drops a silent client, on simnet after only 30 s.
+    pub(crate) fn keepalive(self) -> Option<Duration> {
+        (self == Self::Dcrpool).then_some(Duration::from_secs(20))
+    }
+
+    /// Converts a 32-bit header field to its bytes on the wire, or back.
+    pub(crate) fn reorder(self, mut field: [u8; 4]) -> [u8; 4] {
+        if self != Self::Dcrpool {
+            field.reverse();
+        }
+        field
+    }
+}
+
+impl Network {
+    pub(crate) fn pow_limit(self) -> Target {
+        Target::from_leading_zero_bits(match self {
+            Self::Mainnet => 32,
+            Self::Testnet => 24,
+            Self::Simnet => 1,
+        })
+    }
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("unknown {kind} {text:?}; choose from {choices}")]
+pub struct UnknownName {
+    kind: &'static str,
+    text: String,
+    choices: String,
+}
+
+fn choose<T: Copy>(kind: &'static str, text: &str, table: &[(&str, T)]) -> Result<T, UnknownName> {
+    let found = table.iter().find(|(name, _)| name.eq_ignore_ascii_case(text.trim()));
+    found.map(|&(_, value)| value).ok_or_else(|| UnknownName {
+        kind,
+        text: text.to_owned(),
+        choices: table.iter().map(|&(name, _)| name).collect::<Vec<_>>().join(", "),
+    })
+}
+
+impl FromStr for Dialect {
+    type Err = UnknownName;
+
+    fn from_str(text: &str) -> Result<Self, UnknownName> {
+        let table =
+            [("dcrpool", Self::Dcrpool), ("legacy", Self::Legacy), ("bitcoin", Self::Bitcoin)];
+        choose("dialect", text, &table)
+    }
+}
+
+impl FromStr for Network {
+    type Err = UnknownName;
+
+    fn from_str(text: &str) -> Result<Self, UnknownName> {
+        let table =
+            [("mainnet", Self::Mainnet), ("testnet", Self::Testnet), ("simnet", Self::Simnet)];
+        choose("network", text, &table)
+    }
+}

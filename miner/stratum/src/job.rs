@@ -1,0 +1,162 @@
+//! A job is a family of headers: one for each *roll* of the extranonce, each with 2^32 nonces.
+
+use std::{ops::Range, sync::Arc};
+
+use blakesmith_pow::{Algorithm, Header, PowHash, Target};
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+
+/// Offsets in Decred's header.
+pub mod decred {
+    pub const BITS: usize = 116;
+    pub const TIME: usize = 136;
+    pub const EXTRA_DATA: usize = 144;
+    pub const STAKE_VERSION: usize = 176;
+    pub const LEN: usize = 180;
+}
+
+const BITCOIN_MERKLE_ROOT: Range<usize> = 36..68;
+
+/// Bytes of which some are the miner's to choose.
+#[derive(Clone, Debug)]
+pub struct Rollable {
+    pub bytes: Vec<u8>,
+    pub ours: Range<usize>,
+}
+
+impl Rollable {
+    /// Little-endian, so that the far end of a long extranonce stays zero: the gateware hardwires
+    /// the tail of Decred's extra data.
+    fn rolled(&self, roll: u64) -> Vec<u8> {
+        let mut bytes = self.bytes.clone();
+        let ours = &mut bytes[self.ours.clone()];
+        ours.fill(0);
+        ours.iter_mut().zip(roll.to_le_bytes()).for_each(|(byte, value)| *byte = value);
+        bytes
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Template {
+    /// The extranonce lies in the header; a share quotes the bytes `quoted`.
+    Decred { header: Rollable, quoted: Range<usize> },
+    /// The extranonce lies in the coinbase, which reaches the header through the merkle root.
+    Bitcoin { header: Vec<u8>, coinbase: Rollable, branch: Vec<[u8; 32]> },
+}
+
+impl Template {
+    fn header(&self, algorithm: Algorithm, roll: u64) -> Header {
+        let bytes = match self {
+            Self::Decred { header, .. } => header.rolled(roll),
+            Self::Bitcoin { header, coinbase, branch } => {
+                let once = Sha256::digest(coinbase.rolled(roll));
+                let leaf =
+                    if algorithm == Algorithm::Blakecoin { once } else { Sha256::digest(once) };
+                let root = branch.iter().fold(leaf, |left, right| {
+                    Sha256::digest(Sha256::new_with_prefix(left).chain_update(right).finalize())
+                });
+                let mut header = header.clone();
+                header[BITCOIN_MERKLE_ROOT].copy_from_slice(&root);
+                header
+            }
+        };
+        Header::new(algorithm, &bytes)
+            .expect("a session's dialect carries its algorithm")
+            .with_nonce(0)
+    }
+}
+
+/// Work from a pool or a node.
+#[derive(Clone, Debug)]
+pub struct Job {
+    /// Kept as the pool typed it, to be sent back the same.
+    pub(crate) id: Value,
+    pub(crate) target: Target,
+    unit: Target,
+    template: Template,
+    space: Header,
+}
+
+impl Job {
+    pub(crate) fn new(
+        id: Value,
+        algorithm: Algorithm,
+        template: Template,
+        target: Target,
+        unit: Target,
+    ) -> Self {
+        Self { id, target, unit, space: template.header(algorithm, 0), template }
+    }
+
+    /// The hashes that are worth a share.
+    pub fn target(&self) -> Target {
+        self.target
+    }
+
+    /// The target's difficulty, on the scale of this job's source.
+    pub fn difficulty(&self) -> f64 {
+        self.target.difficulty(self.unit)
+    }
+
+    /// The header for `roll`, which must not exceed [`last_roll`](Self::last_roll), at nonce 0.
+    pub fn header(&self, roll: u64) -> Header {
+        self.template.header(self.space.algorithm(), roll)
+    }
+
+    pub fn last_roll(&self) -> u64 {
+        let (Template::Decred { header: rollable, .. }
+        | Template::Bitcoin { coinbase: rollable, .. }) = &self.template;
+        ((1u128 << (8 * rollable.ours.len().min(8))) - 1) as u64
+    }
+
+    /// Equal for jobs that offer the same headers, whatever their ids and targets.
+    pub fn space(&self) -> Header {
+        self.space
+    }
+
+    /// The extranonce and the time that a stratum share quotes, in header byte order.
+    pub(crate) fn quote(&self, roll: u64) -> (Vec<u8>, [u8; 4]) {
+        let (extranonce, time) = match &self.template {
+            Template::Decred { header, quoted } => {
+                (header.rolled(roll)[quoted.clone()].to_vec(), decred::TIME)
+            }
+            Template::Bitcoin { coinbase, .. } => {
+                (coinbase.rolled(roll)[coinbase.ours.clone()].to_vec(), BITCOIN_MERKLE_ROOT.end)
+            }
+        };
+        (extranonce, std::array::from_fn(|i| self.space.as_bytes()[time + i]))
+    }
+}
+
+/// A solution to a job. One cannot be made without the verifier's consent.
+#[derive(Clone, Debug)]
+pub struct Share {
+    pub(crate) job: Arc<Job>,
+    pub(crate) roll: u64,
+    pub(crate) header: Header,
+    hash: PowHash,
+    finder: usize,
+}
+
+impl Share {
+    /// Builds the header afresh from what will be submitted, and hashes it. `None` if it misses the
+    /// job's target. `finder` is the caller's own, and comes back with the verdict.
+    pub fn new(job: Arc<Job>, roll: u64, nonce: u32, finder: usize) -> Option<Self> {
+        let header = job.header(roll).with_nonce(nonce);
+        let hash = header.pow_hash();
+        hash.meets(job.target).then_some(Self { job, roll, header, hash, finder })
+    }
+
+    pub fn hash(&self) -> PowHash {
+        self.hash
+    }
+
+    /// The highest difficulty that it meets, on the scale of its job.
+    pub fn difficulty(&self) -> f64 {
+        self.hash.as_target().difficulty(self.job.unit)
+    }
+
+    pub fn finder(&self) -> usize {
+        self.finder
+    }
+}

@@ -1,0 +1,144 @@
+//! Reads `mining.notify` in each dialect.
+
+use blakesmith_pow::Target;
+use serde_json::Value;
+
+use crate::{
+    Dialect,
+    job::{Rollable, Template, decred},
+    wire,
+};
+
+const MAX_EXTRANONCE_BYTES: usize = 32;
+const MAX_BRANCHES: usize = 64;
+const MAX_JOB_ID_BYTES: usize = 256;
+
+/// How the pool divides the search between its clients.
+#[derive(Clone)]
+pub struct Extranonce {
+    pools: Vec<u8>,
+    our_len: usize,
+}
+
+impl Extranonce {
+    pub fn parse(extranonce1: &Value, size: &Value, dialect: Dialect) -> Result<Self, String> {
+        let pools = wire::bytes(extranonce1, "extranonce1")?;
+        let our_len =
+            wire::number(size).filter(|&len| len <= MAX_EXTRANONCE_BYTES).ok_or_else(|| {
+                format!("the extranonce2 size is {size}, not 0 to {MAX_EXTRANONCE_BYTES}")
+            })?;
+        let allowed = match dialect {
+            // The two share the header's 32 bytes of extra data.
+            Dialect::Dcrpool => 0..=MAX_EXTRANONCE_BYTES - our_len,
+            Dialect::Legacy => 4..=MAX_EXTRANONCE_BYTES,
+            Dialect::Bitcoin => 0..=MAX_EXTRANONCE_BYTES,
+        };
+        if !allowed.contains(&pools.len()) {
+            let (len, least, most) = (pools.len(), allowed.start(), allowed.end());
+            return Err(format!("extranonce1 has {len} bytes, not {least} to {most}"));
+        }
+        Ok(Self { pools, our_len })
+    }
+}
+
+pub struct Notify {
+    pub id: Value,
+    pub template: Template,
+    /// Earlier jobs have ended.
+    pub clean: bool,
+}
+
+pub fn parse(params: &Value, dialect: Dialect, extranonce: &Extranonce) -> Result<Notify, String> {
+    let id = &params[0];
+    if !id.is_number() && id.as_str().is_none_or(|id| id.len() > MAX_JOB_ID_BYTES) {
+        return Err(format!("the job id is not a string of at most {MAX_JOB_ID_BYTES} bytes"));
+    }
+    let previous = wire::array::<32>(&params[1], "prevhash")?;
+    let previous: Vec<u8> =
+        previous.as_chunks().0.iter().flat_map(|&word| dialect.reorder(word)).collect();
+    let template = match dialect {
+        Dialect::Dcrpool | Dialect::Legacy => {
+            decred_template(params, dialect, &previous, extranonce)
+        }
+        Dialect::Bitcoin => bitcoin_template(params, &previous, extranonce),
+    }?;
+    let clean = params[8] == true || params[8] == "true" || params[8] == 1;
+    Ok(Notify { id: id.clone(), template, clean })
+}
+
+fn decred_template(
+    params: &Value,
+    dialect: Dialect,
+    previous: &[u8],
+    extranonce: &Extranonce,
+) -> Result<Template, String> {
+    let version = wire::array::<4>(&params[5], "version")?;
+    let mut bytes =
+        [&version[..], previous, &wire::bytes(&params[2], "the first header part")?].concat();
+    let stake_version = wire::bytes(&params[3], "the second header part")?;
+    match (bytes.len(), stake_version.len()) {
+        (decred::LEN, 0) => {}
+        (decred::EXTRA_DATA.., 4) => {
+            bytes.truncate(decred::EXTRA_DATA);
+            bytes.resize(decred::STAKE_VERSION, 0);
+            bytes.extend(stake_version);
+        }
+        (len, second) => {
+            let first = len - version.len() - previous.len();
+            return Err(format!(
+                "header parts of {first} and {second} bytes are not Decred's (144 and 0, or 108 \
+                 and 4); check the algorithm"
+            ));
+        }
+    }
+    // Shares quote ntime, so it prevails over the time inside the first part.
+    let time = dialect.reorder(wire::array(&params[7], "ntime")?);
+    bytes[decred::TIME..][..4].copy_from_slice(&time);
+
+    let Extranonce { pools, our_len } = extranonce;
+    let start = decred::EXTRA_DATA;
+    let (ours, quoted) = if dialect == Dialect::Legacy {
+        bytes[start + 8..][..4].copy_from_slice(&pools[pools.len() - 4..]);
+        (start..start + 8, start..start + 12)
+    } else {
+        bytes[start..][..pools.len()].copy_from_slice(pools);
+        let ours = start + pools.len()..start + pools.len() + our_len;
+        (ours.clone(), ours)
+    };
+    Ok(Template::Decred { header: Rollable { bytes, ours }, quoted })
+}
+
+fn bitcoin_template(
+    params: &Value,
+    previous: &[u8],
+    extranonce: &Extranonce,
+) -> Result<Template, String> {
+    let mut bytes = wire::bytes(&params[2], "coinb1")?;
+    bytes.extend(&extranonce.pools);
+    let ours = bytes.len()..bytes.len() + extranonce.our_len;
+    bytes.resize(ours.end, 0);
+    bytes.extend(wire::bytes(&params[3], "coinb2")?);
+
+    let branch =
+        params[4].as_array().filter(|branch| branch.len() <= MAX_BRANCHES).ok_or_else(|| {
+            format!("the merkle branch is not a list of at most {MAX_BRANCHES} hashes")
+        })?;
+    let branch = branch
+        .iter()
+        .map(|hash| wire::array(hash, "a merkle branch hash"))
+        .collect::<Result<_, _>>()?;
+
+    let field = |index: usize, name| {
+        wire::array(&params[index], name).map(|field| Dialect::Bitcoin.reorder(field))
+    };
+    let (version, bits, time) = (field(5, "version")?, field(6, "nbits")?, field(7, "ntime")?);
+    let header = [&version[..], previous, &[0; 32], &time, &bits, &[0; 4]].concat();
+    Ok(Template::Bitcoin { header, coinbase: Rollable { bytes, ours }, branch })
+}
+
+/// Whether the nBits of a Decred header asks less work than a network with this limit ever does.
+pub fn is_easier_than(header: &[u8], limit: Target) -> bool {
+    let [low, middle, high, size] = std::array::from_fn(|i| header[decred::BITS + i]);
+    let mantissa_bits = 32 - u32::from_le_bytes([low, middle, high, 0]).leading_zeros();
+    8 * u32::from(size) + mantissa_bits > 24 + 256 - limit.leading_zero_bits()
+}

@@ -1,0 +1,137 @@
+//! Wire fields in, a known hash and a known submission out.
+
+use blakesmith_pow::{Algorithm, Header};
+use blakesmith_stratum::{Dialect, Login, Network};
+use serde_json::{Value, json};
+
+use crate::rig::{Rig, TRIVIAL, job, login, reference};
+
+/// Deals a solved Decred header out as a job in each layout, and gets it back.
+fn check_decred_layouts(header: Header) {
+    let bytes = header.as_bytes();
+    let raw = |start: usize, end: usize| hex::encode(&bytes[start..end]);
+    let swapped = |start: usize, end: usize| -> String {
+        bytes[start..end].chunks(4).map(|w| hex::encode([w[3], w[2], w[1], w[0]])).collect()
+    };
+    let roll = |start: usize| u64::from_le_bytes(bytes[start..start + 8].try_into().unwrap());
+    let unsolved = raw(36, 140) + "00000000";
+    let whole = unsolved.clone() + &"00".repeat(32) + &raw(176, 180);
+
+    let mut checks = Vec::new();
+    for (first, second) in [(whole, String::new()), (unsolved.clone(), raw(176, 180))] {
+        let notify = json!([
+            "j",
+            raw(4, 36),
+            first,
+            second,
+            [],
+            raw(0, 4),
+            raw(116, 120),
+            raw(136, 140),
+            true
+        ]);
+        let submit = json!(["rig1", "j", raw(148, 156), raw(136, 140), raw(140, 144)]);
+        checks.push((Dialect::Dcrpool, raw(144, 148), roll(148), notify, submit));
+    }
+    let (bits, time) = (swapped(116, 120), swapped(136, 140));
+    let notify =
+        json!(["j", swapped(4, 36), unsolved, raw(176, 180), [], raw(0, 4), bits, time, true]);
+    let submit = json!(["rig1", "j", raw(144, 156), time, swapped(140, 144)]);
+    checks.push((Dialect::Legacy, "00".repeat(8) + &raw(152, 156), roll(144), notify, submit));
+
+    for (dialect, extranonce1, roll, notify, submit) in checks {
+        let login = Login { dialect, ..login(header.algorithm()) };
+        let mut rig = Rig::logged_in(login, &extranonce1, 8, 0.001);
+        rig.call("mining.notify", notify);
+        assert_eq!(rig.heard.jobs[0].header(roll), header.with_nonce(0));
+        rig.submit(0, roll, header.nonce());
+        assert_eq!(rig.last_params(), &submit);
+    }
+}
+
+#[test]
+fn real_decred_blocks_come_through_every_layout() {
+    check_decred_layouts(Algorithm::Decred.known_block().header);
+    check_decred_layouts(Algorithm::DecredBlake256.known_block().header);
+    let Some(text) = reference("vectors/decred-headers.json") else { return };
+    for record in serde_json::from_str::<Vec<Value>>(&text).unwrap() {
+        let algorithm =
+            if record["pow"] == "blake3" { Algorithm::Decred } else { Algorithm::DecredBlake256 };
+        check_decred_layouts(
+            Header::from_hex(algorithm, record["header_hex"].as_str().unwrap()).unwrap(),
+        );
+    }
+}
+
+#[test]
+fn real_dash_jobs_give_the_real_blocks() {
+    let Some(text) = reference("vectors/dash-real-jobs.json") else { return };
+    for record in serde_json::from_str::<Vec<Value>>(&text).unwrap() {
+        let login = Login { user: "worker".into(), ..login(Algorithm::X11) };
+        let size = record["extranonce2_size"].as_u64().unwrap() as usize;
+        let mut rig = Rig::logged_in(login, record["extranonce1"].as_str().unwrap(), size, 1e-4);
+        rig.call("mining.notify", record["notify_params"].clone());
+        let extranonce2 = hex::decode(record["submit_params"][2].as_str().unwrap()).unwrap();
+        let roll = extranonce2.iter().rfold(0, |high, &byte| high << 8 | u64::from(byte));
+        let nonce = record["nonce"].as_u64().unwrap() as u32;
+        assert_eq!(rig.heard.share(0, roll, nonce).hash().to_string(), record["block_hash"]);
+        rig.submit(0, roll, nonce);
+        assert_eq!(rig.last_params(), &record["submit_params"]);
+    }
+}
+
+/// The hashes were made with Python's hashlib and PyPI's dash-hash and blake256.
+#[test]
+fn a_large_coinbase_with_twenty_branches_mines() {
+    for (algorithm, hash) in [
+        (Algorithm::X11, "779b2a138b7e11db9da159b0becf78d083ec5b9d41c437420415acc4901b59ff"),
+        (Algorithm::Blakecoin, "d1ba82715b344b391e591298249f391bb7347ae8ee28734916294eb209dcdb56"),
+    ] {
+        let mut rig = Rig::logged_in(login(algorithm), "0a0b0c0d", 3, TRIVIAL);
+        let previous = hex::encode((0..32).collect::<Vec<u8>>());
+        let branch: Vec<_> = (0..20).map(|i| hex::encode([i; 32])).collect();
+        let (first, second) = ("c1".repeat(40), "c2".repeat(20_000));
+        let notify =
+            json!([7, previous, first, second, branch, "20000000", "1931e511", "5ab74aa8", true]);
+        rig.call("mining.notify", notify);
+        assert_eq!(rig.heard.share(0, 0x0102, 0xa3c1).hash().to_string(), hash);
+        rig.submit(0, 0x0102, 0xa3c1);
+        assert_eq!(rig.last_params(), &json!(["rig1", 7, "020100", "5ab74aa8", "0000a3c1"]));
+    }
+}
+
+#[test]
+fn every_extranonce2_size_is_honoured() {
+    for algorithm in [Algorithm::Decred, Algorithm::X11] {
+        for (size, last_roll) in
+            [(0, 0), (1, 0xff), (3, 0xff_ffff), (7, u64::MAX >> 8), (8, u64::MAX), (12, u64::MAX)]
+        {
+            let mut rig = Rig::logged_in(login(algorithm), "", size, TRIVIAL);
+            rig.call("mining.notify", job(algorithm, "a", 1, true));
+            assert_eq!(rig.heard.jobs[0].last_roll(), last_roll);
+            rig.submit(0, last_roll, 0);
+            assert_eq!(
+                rig.last_params()[2],
+                format!("{:0<1$}", "ff".repeat(size.min(8)), 2 * size)
+            );
+        }
+    }
+}
+
+#[test]
+fn dcrpool_difficulty_follows_the_network_and_a_wrong_network_is_noticed() {
+    for (network, zero_bits, warnings) in
+        [(Network::Mainnet, 42, 1), (Network::Testnet, 34, 1), (Network::Simnet, 11, 0)]
+    {
+        let mut rig =
+            Rig::logged_in(Login { network, ..login(Algorithm::Decred) }, "00", 4, 1024.0);
+        let mut notify = job(Algorithm::Decred, "a", 0, true);
+        notify[2] = ("00".repeat(80) + "ffff7f20" + &"00".repeat(60)).into();
+        rig.call("mining.notify", notify);
+        assert_eq!(rig.heard.jobs[0].target().leading_zero_bits(), zero_bits);
+        assert_eq!(
+            rig.heard.warnings.iter().filter(|text| text.contains("--network")).count(),
+            warnings
+        );
+    }
+}

@@ -1,0 +1,125 @@
+use std::time::{Duration, Instant};
+
+use blakesmith_pow::Algorithm;
+use blakesmith_stratum::{Getwork, GetworkError, Outcome};
+use serde_json::{Value, json};
+
+use crate::rig::Heard;
+
+const BLAKE3_PADDING: &str = "000000000000000000000000";
+const BLAKE256_PADDING: &str = "8000000100000000000005a0";
+
+struct Node {
+    session: Getwork,
+    now: Instant,
+    heard: Heard,
+}
+
+impl Node {
+    fn new(algorithm: Algorithm, miner_id: [u8; 4]) -> Self {
+        let now = Instant::now();
+        Self { session: Getwork::new(algorithm, miner_id, now), now, heard: Heard::default() }
+    }
+
+    /// With one job, and `count` solutions to it.
+    fn flooded(count: u32) -> Self {
+        let mut node = Self::new(Algorithm::Decred, [0; 4]);
+        node.give_work(1, 0);
+        (0..count).for_each(|nonce| node.session.submit(node.heard.share(0, 0, nonce)));
+        node
+    }
+
+    fn request(&mut self) -> Option<Value> {
+        self.session.poll(self.now).map(|body| body.parse::<Value>().unwrap()["params"].clone())
+    }
+
+    fn reply(&mut self, reply: Value) -> Result<(), GetworkError> {
+        let result = self.session.receive(reply.to_string().as_bytes(), self.now);
+        self.heard.note(std::iter::from_fn(|| self.session.next_event()));
+        result
+    }
+
+    /// Waits for the next fetch, and answers with work for which every nonce is a block.
+    fn give_work(&mut self, parent: u8, time: u8) {
+        self.now = self.now.max(self.session.deadline());
+        assert_eq!(self.request(), Some(json!([])));
+        let mut data = [0; 192];
+        (data[4], data[136]) = (parent, time);
+        self.reply(json!({"result": {"data": hex::encode(data), "target": "ff".repeat(32)}}))
+            .unwrap();
+    }
+}
+
+#[test]
+fn a_real_block_is_found_again_and_submitted_whole() {
+    for (algorithm, padding) in
+        [(Algorithm::Decred, BLAKE3_PADDING), (Algorithm::DecredBlake256, BLAKE256_PADDING)]
+    {
+        let known = algorithm.known_block();
+        let solved = known.header.as_bytes();
+        let mut unsolved = solved.to_vec();
+        unsolved[140..156].fill(0);
+        let mut node = Node::new(algorithm, solved[144..148].try_into().unwrap());
+        node.request().unwrap();
+        let work = json!({"data": hex::encode(unsolved) + padding, "target": hex::encode(known.hash.digest())});
+        node.reply(json!({"result": work, "error": null})).unwrap();
+        let roll = u64::from_le_bytes(solved[148..156].try_into().unwrap());
+        node.session.submit(node.heard.share(0, roll, known.header.nonce()));
+        assert_eq!(node.request(), Some(json!([hex::encode(solved) + padding])));
+    }
+}
+
+#[test]
+fn of_many_solutions_one_is_sent_at_a_time_and_a_block_ends_the_rest() {
+    let mut node = Node::flooded(5);
+    assert!(node.request().unwrap()[0].is_string());
+    assert_eq!(node.request(), None);
+    node.reply(json!({"result": false})).unwrap();
+    assert_eq!(node.request(), None);
+    node.give_work(1, 1);
+    assert!(node.request().unwrap()[0].is_string());
+    node.reply(json!({"result": true})).unwrap();
+    assert_eq!(node.request(), Some(json!([])));
+    let outcomes: Vec<_> = node.heard.verdicts.into_iter().map(|verdict| verdict.1).collect();
+    assert_eq!(outcomes[..2], [Outcome::Rejected("no reason given".into()), Outcome::Accepted]);
+    assert_eq!(outcomes[2..], [const { Outcome::Stale }; 3]);
+}
+
+#[test]
+fn a_block_lost_on_the_way_is_sent_again_only_if_the_chain_stood_still() {
+    let mut node = Node::flooded(1);
+    let block = node.request();
+    node.session.fail();
+    node.give_work(1, 1);
+    assert_eq!(node.request(), block);
+    node.session.fail();
+    node.give_work(2, 2);
+    assert_eq!(node.request(), None);
+    assert_eq!(node.heard.verdicts, [(0, Outcome::Unanswered)]);
+}
+
+#[test]
+fn a_new_time_alone_makes_a_job_only_now_and_then() {
+    let mut node = Node::flooded(0);
+    node.give_work(1, 1);
+    assert_eq!(node.heard.jobs.len(), 1);
+    node.now += Duration::from_secs(30);
+    node.give_work(1, 31);
+    node.give_work(2, 31);
+    assert_eq!(node.heard.jobs.len(), 3);
+}
+
+#[test]
+fn unusable_replies_name_the_cause() {
+    let work = |data: String| json!({"result": {"data": data, "target": "ff".repeat(32)}});
+    for (reply, cause) in [
+        (work("00".repeat(180) + BLAKE256_PADDING), "use -a decred-blake256"),
+        (work("00".repeat(180)), "data has 180 bytes, not 192"),
+        (json!({"error": {"code": -10, "message": "downloading blocks"}}), "no work: downloading"),
+    ] {
+        let mut node = Node::new(Algorithm::Decred, [0; 4]);
+        node.request().unwrap();
+        let error = node.reply(reply).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+}

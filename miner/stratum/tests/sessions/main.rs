@@ -1,0 +1,5 @@
+mod dialects;
+mod faults;
+mod getwork;
+mod recordings;
+mod rig;
