@@ -16,6 +16,14 @@ impl Hardware for Board {
         soc::UPTIME_MICROS.read()
     }
 
+    fn held(&mut self) -> u8 {
+        soc::GUARD_REASONS.read() as u8
+    }
+
+    fn celsius(&mut self) -> Option<i16> {
+        soc::CELSIUS.get(soc::GUARD_TEMPERATURE.read() as usize).copied()
+    }
+
     fn receive(&mut self) -> Option<u8> {
         (soc::UART_RXEMPTY.read() == 0).then(|| soc::UART_RXTX.read() as u8)
     }

@@ -11,7 +11,7 @@ mod message;
 pub use frame::{DecodeError, Deframer, Frame, FrameBuffer, MAX_FRAME_BYTES, Message, encode};
 pub use message::{
     Digests, Found, Identity, Job, MAX_DIGESTS, MAX_ECHO_BYTES, MAX_RESULTS, Reply, Request,
-    Status, algorithm, output, refusal,
+    Status, algorithm, hold, output, refusal,
 };
 
 /// Rises when messages are added; [`Identity::protocol`] tells the host which ones a device knows.

@@ -29,6 +29,16 @@ pub mod output {
     pub const DIGESTS: u8 = 1;
 }
 
+/// Bits of [`Status::held`]. Jobs are paused, not dropped, and go on when the cause ends.
+pub mod hold {
+    /// The chip reached 85 °C, and has not yet cooled to 70 °C.
+    pub const HOT: u8 = 1;
+    /// The temperature sensor gives no reading, or all ones.
+    pub const SENSOR_FAULT: u8 = 2;
+    /// No byte has arrived for 10 s.
+    pub const HOST_SILENT: u8 = 4;
+}
+
 /// Values of [`Reply::Refused`]. A refused request changes nothing.
 pub mod refusal {
     /// The body does not parse, or a field has the wrong length or is out of range.
@@ -134,6 +144,10 @@ pub struct Status {
     pub retired_job: u32,
     pub free_slots: u8,
     pub running_lanes: u8,
+    /// The bits of [`hold`] that say why the gateware has stopped the lanes, or 0.
+    pub held: u8,
+    /// The chip's temperature, if it has a sensor that works.
+    pub celsius: Option<i16>,
     /// The device's own clock, which in simulation is simulated time.
     pub micros: u64,
     pub hashes: u64,

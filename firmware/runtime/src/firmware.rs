@@ -163,6 +163,8 @@ impl<H: Hardware> Device<H> {
             retired_job: unfinished.map_or(self.last_job, |id| id - 1),
             free_slots: self.jobs.free_slots() as u8,
             running_lanes: self.jobs.running_lanes() as u8,
+            held: self.hardware.held(),
+            celsius: self.hardware.celsius(),
             micros: now,
             hashes: self.jobs.hashes,
             // A streaming lane fills its FIFO all the time: that is its back-pressure.

@@ -22,6 +22,15 @@ pub trait Hardware {
     /// A wrapping count of microseconds.
     fn micros(&mut self) -> u32;
 
+    /// The bits of [`blakesmith_link::hold`]. While any is set, lanes stop and do not start.
+    fn held(&mut self) -> u8 {
+        0
+    }
+
+    fn celsius(&mut self) -> Option<i16> {
+        None
+    }
+
     fn receive(&mut self) -> Option<u8>;
 
     /// How many bytes `send` can take now.

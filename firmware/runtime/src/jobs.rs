@@ -124,7 +124,7 @@ impl<Words> Jobs<Words> {
         }
     }
 
-    /// Follows a lane, and restarts it if a full FIFO stopped it. True once it has no more to give.
+    /// Follows a lane, and restarts it if it stopped early. True once it has no more to give.
     fn tend(&mut self, hardware: &mut impl Hardware, lane: usize) -> bool {
         let share = &mut self.shares[lane];
         if share.busy {
@@ -138,7 +138,7 @@ impl<Words> Jobs<Words> {
             if state.busy {
                 return false;
             }
-            if self.dropped.is_none() && share.left > 0 {
+            if self.dropped.is_none() && share.left > 0 && hardware.held() == 0 {
                 self.overflows = self.overflows.wrapping_add(1);
             }
         }
@@ -148,10 +148,10 @@ impl<Words> Jobs<Words> {
         if hardware.peek_result(lane).is_some() {
             return false;
         }
-        if share.left > 0 {
+        if share.left > 0 && hardware.held() == 0 {
             share.start(hardware, lane);
         }
-        !share.busy
+        share.left == 0
     }
 
     fn begin(&mut self, hardware: &mut impl Hardware<JobWords = Words>, job: &QueuedJob<Words>) {

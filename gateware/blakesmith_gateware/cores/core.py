@@ -1,0 +1,50 @@
+"""What every nonce-only core offers to its lane."""
+
+from migen import Cat, Constant, Module, Signal
+from migen.fhdl.structure import _Value as Value
+
+from ..graph.word import Word
+from ..hashes.algorithms import Algorithm
+
+NONCE_BITS = 32
+
+
+class Core(Module):
+    """While `run` is high, hashes consecutive nonces from `first_nonce` on.
+
+    Results leave in the same order, marked by `valid`. `active` is `run`, as late as the results
+    are. `job` and `first_nonce` must hold still from before `run` rises until `active` falls.
+    """
+
+    clocks_per_hash = 1
+    active: Value
+    valid: Value
+    words: list[Value]
+
+    def __init__(self, algorithm: Algorithm) -> None:
+        self.algorithm = algorithm
+        self.run = Signal()
+        self.first_nonce = Signal(NONCE_BITS)
+        self._job_registers: dict[Word, Signal] = {}
+
+    @property
+    def job_words(self) -> list[Word]:
+        """The CW-1 words that the logic reads: the firmware computes them once per job."""
+        return list(self._job_registers)
+
+    @property
+    def job(self) -> Value:
+        return Cat(*self._job_registers.values())
+
+    def _job_register(self, word: Word) -> Signal:
+        if word not in self._job_registers:
+            self._job_registers[word] = Signal(word.width, name=f"job{len(self._job_registers)}")
+        return self._job_registers[word]
+
+    def _nonce_word(self, nonce: Value) -> Signal:
+        word = Signal(self.algorithm.last_block.width)
+        word_bytes = [Constant(0, 8)] * (len(word) // 8)
+        for byte, place in enumerate(self.algorithm.nonce_byte_places()):
+            word_bytes[place] = nonce[8 * byte : 8 * byte + 8]
+        self.comb += word.eq(Cat(*word_bytes))
+        return word

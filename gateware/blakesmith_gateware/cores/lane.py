@@ -1,0 +1,120 @@
+"""A core with its range check and result filter: all of a lane that runs on the hash clock."""
+
+from dataclasses import dataclass
+
+from migen import Cat, Constant, Module, Signal
+from migen.fhdl.structure import _Value as Value
+
+from ..hashes.algorithms import Algorithm
+from ..verilog import standalone
+from .arithmetic import Arithmetic
+from .core import NONCE_BITS, Core
+from .delay import DelayLine
+from .ring import Ring
+from .unrolled import Unrolled
+
+LANE_MODULE = "lane"
+# The digest word that holds the top 32 bits of the proof-of-work number.
+TOP_WORD = 7
+FILTER_LATENCY = 2
+
+
+@dataclass(frozen=True)
+class LaneDesign:
+    algorithm: Algorithm
+    stages_per_g: float
+    # None for an unrolled core.
+    ring_half_rounds: int | None = None
+
+    def core(self, outputs: list[int], arithmetic: Arithmetic) -> Core:
+        if self.ring_half_rounds is None:
+            return Unrolled(self.algorithm, outputs, self.stages_per_g, arithmetic)
+        return Ring(self.algorithm, outputs, self.ring_half_rounds, self.stages_per_g, arithmetic)
+
+
+class Lane(Module):
+    """Checks the `span + 1` nonces from `first_nonce`, in order, and pushes those that pass.
+
+    It stops early on `abort`, or at a result that meets `full`. `checked` counts exactly the
+    nonces dealt with, so a search that stopped can go on from the first one that was not.
+
+    Raise `run`, wait for `halted`, lower `run`, wait for `halted` to fall. The other inputs,
+    but for `abort` and `full`, must hold still all that time.
+    """
+
+    def __init__(self, design: LaneDesign, arithmetic: Arithmetic) -> None:
+        streams = design.algorithm.streams_digests
+        self.core = core = design.core(list(range(8)) if streams else [TOP_WORD], arithmetic)
+        self.submodules += core
+
+        self.job = Signal(len(core.job))
+        self.first_nonce = Signal(NONCE_BITS)
+        self.span = Signal(NONCE_BITS)
+        # The bits of the number's top word that must be zero.
+        self.zero_mask = Signal(32)
+        self.run = Signal()
+        self.abort = Signal()
+        self.full = Signal()
+
+        self.push = Signal()
+        # The nonce, and above it the digest's bytes if the algorithm streams them.
+        self.result = Signal(NONCE_BITS + (8 * len(core.words[0]) if streams else 0))
+        self.checked = Signal(32)
+        self.halted = Signal()
+
+        digest = Signal(sum(len(word) for word in core.words))
+        self.comb += [
+            core.job.eq(self.job),
+            core.first_nonce.eq(self.first_nonce),
+            digest.eq(Cat(*(self._in_byte_order(word) for word in core.words))),
+        ]
+        latency = 0 if streams else FILTER_LATENCY
+        passes = Constant(1) if streams else self._filter(digest)
+        active = DelayLine(self, core.active, "active")[latency]
+        valid = DelayLine(self, core.valid, "valid")[latency]
+
+        # The core runs on past the end, and may wrap. Those results are cut off here.
+        nonce = arithmetic.counter(self, self.first_nonce, active, valid)
+        countdown = Signal(NONCE_BITS + 2)
+        self.comb += countdown[:NONCE_BITS].eq(~self.span)
+        past_end = arithmetic.counter(self, countdown, active, valid)[NONCE_BITS]
+
+        stop = past_end | self.abort | (passes & self.full)
+        done = Signal()
+        counts = Signal()
+        self.sync += [
+            done.eq(self.run & (done | (valid & stop))),
+            counts.eq(valid & ~done & ~stop),
+            self.push.eq(valid & ~done & ~stop & passes),
+            self.result.eq(Cat(nonce, digest) if streams else nonce),
+            self.checked.eq(self.checked + counts),
+            core.run.eq(self.run & ~done),
+            self.halted.eq(done & ~active),
+        ]
+
+    def inputs(self) -> dict[str, Signal]:
+        names = ("job", "first_nonce", "span", "zero_mask", "run", "abort", "full")
+        return {name: getattr(self, name) for name in names}
+
+    def outputs(self) -> dict[str, Signal]:
+        return {name: getattr(self, name) for name in ("push", "result", "checked", "halted")}
+
+    def verilog(self) -> str:
+        """The module `lane`. Migen allows this only once."""
+        return standalone(self, LANE_MODULE, self.inputs() | self.outputs())
+
+    def _in_byte_order(self, value: Value) -> Value:
+        if self.core.algorithm.last_block.byteorder == "little":
+            return value
+        word = Signal(len(value))
+        self.comb += word.eq(value)
+        return Cat(*(word[start : start + 8] for start in reversed(range(0, len(word), 8))))
+
+    def _filter(self, top_word: Signal) -> Signal:
+        nibbles_set = Signal(8)
+        passes = Signal()
+        for index in range(8):
+            nibble = slice(4 * index, 4 * index + 4)
+            self.sync += nibbles_set[index].eq((top_word[nibble] & self.zero_mask[nibble]) != 0)
+        self.sync += passes.eq(nibbles_set == 0)
+        return passes

@@ -1,0 +1,66 @@
+"""The unrolled emitter: one hash per clock."""
+
+from collections.abc import Sequence
+
+from migen import Module, Signal
+from migen.fhdl.structure import _Value as Value
+
+from ..graph.word import Op, Word, WordClass, input_word
+from ..hashes.algorithms import Algorithm
+from ..hashes.compression import Compression
+from .arithmetic import Arithmetic
+from .core import Core
+from .delay import DelayLine
+from .pipeline import Pipeline
+
+
+class Unrolled(Core):
+    """The compact accelerator of Pham et al., building only the digest words in `outputs`."""
+
+    def __init__(
+        self,
+        algorithm: Algorithm,
+        outputs: Sequence[int],
+        stages_per_g: float,
+        arithmetic: Arithmetic,
+    ) -> None:
+        super().__init__(algorithm)
+        run = DelayLine(self, self.run, "run")
+        nonces: dict[int, Signal] = {}
+
+        def untimed(word: Word, stage: int) -> Value:
+            if word.op is not Op.NONCE:
+                return self._job_register(word)
+            # A counter that starts late costs less than delaying the nonce through every stage.
+            if stage not in nonces:
+                count = arithmetic.counter(self, self.first_nonce, run[stage], run[stage])
+                nonces[stage] = self._nonce_word(count)
+            return nonces[stage]
+
+        digest = algorithm.last_block.compress(algorithm.chaining(), algorithm.message())
+        pipeline = Pipeline([digest[i] for i in outputs], {}, untimed, stages_per_g, arithmetic)
+        self.submodules += pipeline
+        self.words = pipeline.outputs
+        self.active = self.valid = run[pipeline.latency]
+
+
+class Normal(Module):
+    """The normal accelerator of Pham et al., the baseline: every input changes on every clock."""
+
+    def __init__(
+        self, compression: Compression, stages_per_g: float, arithmetic: Arithmetic
+    ) -> None:
+        chaining = [input_word(f"h{i}", compression.width, WordClass.CW2) for i in range(8)]
+        message = [input_word(f"m{i}", compression.width, WordClass.CW2) for i in range(16)]
+        inputs = {word: Signal(word.width) for word in chaining + message}
+        pipeline = Pipeline(
+            compression.compress(chaining, message),
+            inputs,
+            lambda word, _stage: inputs[word],
+            stages_per_g,
+            arithmetic,
+        )
+        self.submodules += pipeline
+        self.inputs = list(inputs.values())
+        self.words = pipeline.outputs
+        self.latency = pipeline.latency

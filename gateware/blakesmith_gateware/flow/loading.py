@@ -1,0 +1,24 @@
+"""Loads a board through openFPGALoader."""
+
+import json
+import shutil
+import subprocess
+
+from ..config import BoardConfig
+from ..errors import GatewareError
+from .bitstream import bitstream_path, build_folder
+from .board import board_design
+
+
+def load(config: BoardConfig, flash: bool) -> None:
+    bitstream, summary = bitstream_path(config), build_folder(config) / "summary.json"
+    if not (bitstream.exists() and summary.exists()):
+        raise GatewareError(f"there is no {bitstream}: run ./dev gateware build first")
+    if json.loads(summary.read_text())["build_id"] != board_design(config).build_id:
+        raise GatewareError(f"{bitstream} is older than its config or sources: build it again")
+    if not shutil.which("openFPGALoader"):
+        raise GatewareError("openFPGALoader is not installed (on Debian, it is openfpgaloader)")
+    command = ["openFPGALoader", "--board", config.loader, *(["--write-flash"] if flash else [])]
+    status = subprocess.run([*command, str(bitstream)], check=False).returncode
+    if status:
+        raise GatewareError(f"openFPGALoader failed with status {status}: is the board plugged in?")

@@ -1,0 +1,1 @@
+"""Hashes as graphs of words, each with the class of Pham et al."""

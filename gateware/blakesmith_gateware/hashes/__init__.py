@@ -1,0 +1,1 @@
+"""Each hash, described once."""

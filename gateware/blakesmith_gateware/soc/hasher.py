@@ -1,0 +1,75 @@
+"""The lanes as the firmware sees them: registers on the system clock."""
+
+from litex.gen import LiteXModule
+from litex.soc.interconnect.csr import CSR, CSRStatus, CSRStorage
+from migen import Cat, ClockSignal, If, Instance, Signal
+from migen.genlib.cdc import BusSynchronizer, MultiReg
+
+from ..cores.lane import LANE_MODULE, Lane
+from .result_fifo import ResultFifo
+
+
+class LaneRegisters(LiteXModule):
+    """Instantiates the module `lane`, which is generated and synthesised once for all lanes."""
+
+    def __init__(self, lane: Lane, job: Signal, zero_mask: Signal, hold: Signal) -> None:
+        self.first_nonce = CSRStorage(32, name="first_nonce")
+        self.span = CSRStorage(32, name="span")
+        # Writing either one acts; the value is ignored.
+        self.start = CSR(name="start")
+        self.abort = CSR(name="abort")
+        # Once this is 0, `checked` is final and all results are in the FIFO.
+        self.busy = CSRStatus(name="busy")
+        self.checked = CSRStatus(32, name="checked")
+        self.has_result = CSRStatus(name="has_result")
+        self.result = CSRStatus(len(lane.result), name="result")
+        self.pop = CSR(name="pop")
+
+        self.fifo = fifo = ResultFifo(len(lane.result))
+        # One snapshot for both, so that `halted` never arrives before the last count.
+        self.progress = progress = BusSynchronizer(33, "hash", "sys")
+        halted = progress.o[32]
+
+        run, abort, hash_run, hash_abort = (Signal() for _ in range(4))
+        self.sync += [
+            If(self.start.re & ~hold, run.eq(1)),
+            If((self.abort.re | hold) & run, abort.eq(1)),
+            If(halted, run.eq(0), abort.eq(0)),
+        ]
+        self.specials += MultiReg(run, hash_run, "hash"), MultiReg(abort, hash_abort, "hash")
+        self.comb += [
+            self.busy.status.eq(run | halted),
+            self.checked.status.eq(progress.o[:32]),
+            self.has_result.status.eq(fifo.readable),
+            self.result.status.eq(fifo.data_out),
+            fifo.pop.eq(self.pop.re),
+        ]
+        self.specials += Instance(
+            LANE_MODULE,
+            i_clk=ClockSignal("hash"),
+            i_job=job,
+            i_zero_mask=zero_mask,
+            i_first_nonce=self.first_nonce.storage,
+            i_span=self.span.storage,
+            i_run=hash_run,
+            i_abort=hash_abort,
+            i_full=fifo.full,
+            o_push=fifo.push,
+            o_result=fifo.data_in,
+            o_checked=progress.i[:32],
+            o_halted=progress.i[32],
+        )
+
+
+class Hasher(LiteXModule):
+    """The job registers, which all lanes share, and which may change only while none is busy."""
+
+    def __init__(self, lane: Lane, lanes: int, hold: Signal) -> None:
+        # A shift register, lowest word first: it needs no address decoder and no read-back.
+        self.job = CSR(32, name="job")
+        self.zero_mask = CSRStorage(32, name="zero_mask")
+
+        job = Signal(len(lane.job))
+        self.sync += If(self.job.re, job.eq(Cat(job[32:], self.job.r)))
+        for index in range(lanes):
+            setattr(self, f"lane{index}", LaneRegisters(lane, job, self.zero_mask.storage, hold))

@@ -1,0 +1,66 @@
+"""Runs external tools, with their output in a log and their progress on standard error."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from .errors import GatewareError
+
+TAIL_BYTES = 2000
+PROGRESS_COLUMNS = 100
+
+
+def run_tool(
+    step: str, command: Sequence[str], log: Path, environment: Mapping[str, str] | None = None
+) -> None:
+    """Runs `command` in the folder of `log`."""
+    print(f"{step} ...", file=sys.stderr)
+    with log.open("w") as output:
+        try:
+            process = subprocess.Popen(
+                command,
+                cwd=log.parent,
+                env={**os.environ, **(environment or {})},
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=subprocess.STDOUT,
+                process_group=0,
+            )
+        except FileNotFoundError:
+            raise GatewareError(f"{step} needs {command[0]}, which is not installed") from None
+    try:
+        _wait_with_progress(step, process, log)
+    finally:
+        if process.poll() is None:
+            # The whole group: compilers start programs of their own.
+            os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+    if process.returncode:
+        lines = log.read_text(errors="replace").splitlines()
+        causes = [line for line in lines if "error" in line.lower()][:10] or lines[-10:]
+        raise GatewareError("\n".join([f"{step} failed:", *causes, f"The whole log is {log}"]))
+
+
+def _wait_with_progress(step: str, process: subprocess.Popen[bytes], log: Path) -> None:
+    started = time.monotonic()
+    on_terminal = sys.stderr.isatty()
+    while process.returncode is None:
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(1 if on_terminal else 60)
+            break
+        minutes, seconds = divmod(int(time.monotonic() - started), 60)
+        line = f"  {minutes}:{seconds:02} {_last_line(log) or step}"[:PROGRESS_COLUMNS]
+        print(f"\r\x1b[K{line}" if on_terminal else f"{line}\n", end="", file=sys.stderr)
+    if on_terminal:
+        print("\r\x1b[K", end="", file=sys.stderr)
+
+
+def _last_line(log: Path) -> str:
+    with log.open("rb") as file:
+        file.seek(max(0, log.stat().st_size - TAIL_BYTES))
+        return file.read().decode(errors="replace").strip().rpartition("\n")[2]

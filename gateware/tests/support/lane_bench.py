@@ -1,0 +1,77 @@
+"""Drives one lane through its handshake, by the clock."""
+
+from dataclasses import dataclass
+
+from blakesmith_gateware.cores.arithmetic import Portable
+from blakesmith_gateware.cores.lane import Lane
+
+from . import oracle, work
+from .replay import Replay
+
+
+@dataclass
+class Search:
+    header: bytes
+    first: int
+    last: int
+    zero_bits: int = 0
+    # Inputs to raise from a clock on, such as {"abort": 150}.
+    raised_at: dict | None = None
+
+
+@dataclass
+class Outcome:
+    # Nonces, or for a streaming lane (nonce, digest).
+    results: list
+    checked: int
+
+
+class LaneBench:
+    def __init__(self, design, sources=None):
+        """`sources` holds another form of the module `lane`, to test in place of the portable."""
+        self.algorithm = design.algorithm
+        self.lane = lane = Lane(design, Portable())
+        # A level is one adder, and a ring adds up to two stages to each half-round.
+        half_rounds = len(self.algorithm.last_block.schedule)
+        self.latency = int(half_rounds * (design.stages_per_g + 2 * bool(design.ring_half_rounds)))
+        self.latency += 16
+        if sources:
+            self.replay = Replay(sources, "lane", lane.inputs(), lane.outputs())
+        else:
+            self.replay = Replay.of(lane, lane.inputs(), lane.outputs())
+
+    def run(self, searches):
+        """One after another, on the same lane."""
+        plans = [self._clocks(search) for search in searches]
+        seen = iter(self.replay.run([clock for plan in plans for clock in plan]))
+        return [self._outcome([next(seen) for _ in plan]) for plan in plans]
+
+    def expected(self, search):
+        name, header = self.algorithm.name, search.header
+        if self.algorithm.streams_digests:
+            return list(oracle.range_digests(name, header, search.first, search.last).items())
+        return oracle.passing(name, header, search.first, search.last, search.zero_bits)
+
+    def _clocks(self, search):
+        static = {
+            "job": work.job_port(self.lane.core, search.header),
+            "first_nonce": search.first,
+            "span": search.last - search.first,
+            "zero_mask": (1 << 32) - (1 << 32 - search.zero_bits),
+        }
+        count = search.last - search.first + 1
+        duration = (count + 1) * self.lane.core.clocks_per_hash + 3 * self.latency
+        raised_at = {"run": 0, **(search.raised_at or {})}
+        running = [
+            static | {name: 1 for name, start in raised_at.items() if clock >= start}
+            for clock in range(duration)
+        ]
+        return [static, *running, *[static] * 3]
+
+    def _outcome(self, seen):
+        assert seen[-4]["halted"]
+        assert not seen[-1]["halted"]
+        results = [clock["result"] for clock in seen if clock["push"]]
+        if self.algorithm.streams_digests:
+            results = [(word % 2**32, (word >> 32).to_bytes(64, "little")) for word in results]
+        return Outcome(results, seen[-1]["checked"] - seen[0]["checked"])

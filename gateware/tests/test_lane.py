@@ -1,0 +1,72 @@
+"""Lanes of every emitter and depth, in the portable form, against independent libraries."""
+
+import random
+
+import pytest
+
+from blakesmith_gateware.cores.lane import LaneDesign
+from blakesmith_gateware.hashes.algorithms import ALGORITHMS
+from support import oracle
+from support.lane_bench import LaneBench, Search
+
+LAST_NONCE = 0xFFFFFFFF
+
+# Algorithm, stages per G, half-rounds in the ring.
+DESIGNS = [
+    ("decred", 4, None),
+    ("decred", 1, None),
+    ("decred", 4, 2),
+    ("decred-blake256", 2, None),
+    ("decred-blake256", 0.5, None),
+    ("decred-blake256", 1, 4),
+    ("blakecoin", 4, None),
+    ("blakecoin", 0.5, 1),
+    ("x11", 1, None),
+    ("x11", 2, 1),
+    ("x11", 4, 2),
+]
+
+
+def bench_for(name, stages_per_g, ring):
+    return LaneBench(LaneDesign(ALGORITHMS[name], stages_per_g, ring))
+
+
+@pytest.fixture(scope="module", params=DESIGNS, ids=str)
+def bench(request):
+    return bench_for(*request.param)
+
+
+def test_exactly_the_passing_nonces_across_job_changes(bench):
+    rng = random.Random(2)
+    ranges = [
+        (0, 299, 3),
+        (7, 7, 0),
+        (0x00FFFFF0, 0x0100000F, 0),
+        (LAST_NONCE - 40, LAST_NONCE, 0),
+        (LAST_NONCE, LAST_NONCE, 0),
+        (0x12345678, 0x12345678 + 400, 5),
+        (5, 60, 32),
+    ]
+    searches = [Search(oracle.random_header(bench.algorithm.name, rng), *r) for r in ranges]
+    for search, outcome in zip(searches, bench.run(searches), strict=True):
+        assert outcome.results == bench.expected(search)
+        assert outcome.checked == search.last - search.first + 1
+
+
+@pytest.mark.parametrize("cause", ["full", "abort"])
+def test_a_search_that_stops_says_exactly_how_far_it_got(bench, cause):
+    header = oracle.random_header(bench.algorithm.name, random.Random(3))
+    whole = Search(header, 1000, 1399, 2)
+    halfway = bench.latency + 100 * bench.lane.core.clocks_per_hash
+    [stopped] = bench.run([Search(header, 1000, 1399, 2, {cause: halfway})])
+    assert 0 < stopped.checked < 400
+    [rest] = bench.run([Search(header, 1000 + stopped.checked, 1399, 2)])
+    assert stopped.results + rest.results == bench.expected(whole)
+
+
+@pytest.mark.parametrize("design", [("x11", 1, None), ("x11", 2, 1)], ids=["unrolled", "ring"])
+def test_the_blake512_digest_of_every_real_dash_header(design):
+    blocks = oracle.shared_vectors("dash-headers.json")
+    searches = [Search(bytes.fromhex(b["header_hex"]), b["nonce"], b["nonce"]) for b in blocks]
+    for block, outcome in zip(blocks, bench_for(*design).run(searches), strict=True):
+        assert outcome.results == [(block["nonce"], bytes.fromhex(block["blake512"]))]
