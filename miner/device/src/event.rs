@@ -8,8 +8,8 @@ use blakesmith_pow::{Algorithm, Header, PowHash};
 pub enum Event {
     /// The device has passed its known-answer test.
     Up(Description),
-    /// The device cannot mine, and any open request is void. The worker keeps trying, and speaks
-    /// again only when the cause changes.
+    /// The device cannot mine, and any open request is void. An FPGA worker keeps trying, and
+    /// speaks again only when the cause changes.
     Down(Fault),
     /// Asks for one work of about this many nonces, from 1 to 2^32: a second or so of hashing.
     Wants {

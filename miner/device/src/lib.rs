@@ -23,6 +23,8 @@ mod rate;
 mod self_test;
 mod sieve;
 mod spec;
+#[cfg(test)]
+mod tests;
 mod worker;
 
 use std::ops::RangeInclusive;

@@ -4,8 +4,8 @@ use blakesmith_link::{INITIAL_BAUD, Reply};
 use blakesmith_pow::Algorithm;
 
 use super::{
+    Speed,
     exchange::{Ask, echo_pattern},
-    line::Speed,
     profile::Profile,
 };
 use crate::Fault;

@@ -25,7 +25,7 @@ pub trait Line: Send + Sync + 'static {
 
     fn speed(&self) -> Speed;
 
-    fn set_baud(port: &mut Self::Port, baud: u32) -> io::Result<()>;
+    fn set_baud(&self, port: &mut Self::Port, baud: u32) -> io::Result<()>;
 }
 
 pub struct SerialLine {
@@ -51,7 +51,7 @@ impl Line for SerialLine {
         self.baud.map_or(Speed::AsNeeded, Speed::UpTo)
     }
 
-    fn set_baud(port: &mut SerialPort, baud: u32) -> io::Result<()> {
+    fn set_baud(&self, port: &mut SerialPort, baud: u32) -> io::Result<()> {
         let mut settings = port.get_configuration()?;
         settings.set_baud_rate(baud)?;
         port.set_configuration(&settings)
@@ -76,7 +76,7 @@ impl Line for TcpLine {
         Speed::Fixed
     }
 
-    fn set_baud(_: &mut TcpStream, _: u32) -> io::Result<()> {
+    fn set_baud(&self, _: &mut TcpStream, _: u32) -> io::Result<()> {
         Err(io::ErrorKind::Unsupported.into())
     }
 }

@@ -13,7 +13,7 @@ use std::{convert::Infallible, io, sync::Arc, time::Duration};
 use blakesmith_pow::Algorithm;
 use driver::{Driver, Step};
 use greeting::Greeting;
-pub use line::{Line, SerialLine, TcpLine};
+pub use line::{Line, SerialLine, Speed, TcpLine};
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
     time::{Instant, sleep, sleep_until, timeout},
@@ -44,7 +44,7 @@ pub async fn run(desk: Arc<Desk>, algorithm: Algorithm, line: impl Line) {
     }
 }
 
-async fn connect<L: Line>(desk: &Desk, line: &L, mut driver: Driver) -> Result<Infallible, Fault> {
+async fn connect(desk: &Desk, line: &impl Line, mut driver: Driver) -> Result<Infallible, Fault> {
     let lost = |error: io::Error| Fault::Disconnected(error.to_string());
     let mut port = patiently(line.open()).await.map_err(|error| Fault::Open(error.to_string()))?;
     let mut buffer = [0; 4096];
@@ -53,7 +53,7 @@ async fn connect<L: Line>(desk: &Desk, line: &L, mut driver: Driver) -> Result<I
             Step::Send(frame) => patiently(port.write_all(&frame)).await.map_err(lost)?,
             Step::SetBaud(baud) => {
                 // The echo test then fails, and the driver falls back as for any bad rate.
-                if let Err(error) = L::set_baud(&mut port, baud) {
+                if let Err(error) = line.set_baud(&mut port, baud) {
                     tracing::debug!("the port cannot do {baud} baud: {error}");
                 }
             }

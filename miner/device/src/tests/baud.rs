@@ -1,0 +1,89 @@
+//! The step up from 115,200 baud.
+
+use blakesmith_pow::Algorithm::{self, Decred, X11};
+
+use super::{
+    board::Design,
+    owner::{Owner, work},
+    wire::{Sent, Wire, noise},
+};
+use crate::{Command, Description, Event, Fault, fpga::Speed};
+
+/// Waits for the device to come up, and checks that it mines.
+async fn working_baud(owner: &mut Owner, algorithm: Algorithm) -> Option<u32> {
+    let Description::Fpga { baud, .. } = owner.up().await else { panic!("not an FPGA") };
+    owner.search_exactly(work(algorithm, 9, 3, 0..=99)).await;
+    baud
+}
+
+#[tokio::test(start_paused = true)]
+async fn it_settles_on_the_best_rate_that_user_device_and_adapter_allow() {
+    const ANY: u32 = 3_000_000;
+    for (algorithm, speed, max_baud, adapter_limit, expected) in [
+        (X11, Speed::AsNeeded, ANY, ANY, Some(3_000_000)),
+        (X11, Speed::AsNeeded, 1_000_000, ANY, Some(1_000_000)),
+        (X11, Speed::AsNeeded, ANY, 500_000, Some(460_800)),
+        (X11, Speed::AsNeeded, ANY, 115_200, Some(115_200)),
+        (X11, Speed::UpTo(576_000), ANY, ANY, Some(576_000)),
+        (X11, Speed::UpTo(115_200), ANY, ANY, Some(115_200)),
+        (X11, Speed::Fixed, ANY, ANY, None),
+        (Decred, Speed::AsNeeded, ANY, ANY, Some(115_200)),
+        (Decred, Speed::UpTo(ANY), 1_000_000, ANY, Some(1_000_000)),
+    ] {
+        let wire = Wire::new(Design { max_baud, ..Design::of(algorithm) }, speed);
+        wire.bench().adapter_limit = adapter_limit;
+        let mut owner = Owner::on(&wire, algorithm);
+        assert_eq!(working_baud(&mut owner, algorithm).await, expected);
+        assert_eq!(wire.bench().board().baud, expected.unwrap_or(115_200));
+        assert_eq!(owner.worker.counters().link_errors, 0);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn one_damaged_echo_fails_a_rate() {
+    let wire = Wire::new(Design::of(X11), Speed::AsNeeded);
+    let mut echoes = 0;
+    wire.bench().to_host.tamper = Some(Box::new(move |frame| {
+        echoes += u32::from(frame[1] == 0x87);
+        if frame[1] == 0x87 && echoes == 3 {
+            frame.pop();
+        }
+    }));
+    assert_eq!(working_baud(&mut Owner::on(&wire, X11), X11).await, Some(2_000_000));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_lost_agreement_to_change_rate_is_survived() {
+    let wire = Wire::new(Design::of(X11), Speed::AsNeeded);
+    let mut first = true;
+    wire.bench().to_host.tamper = Some(Box::new(move |frame| {
+        if frame[1] == 0x82 && std::mem::take(&mut first) {
+            frame.clear();
+        }
+    }));
+    assert_eq!(working_baud(&mut Owner::on(&wire, X11), X11).await, Some(3_000_000));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_rate_that_passes_its_test_and_then_proves_noisy_is_given_up() {
+    let (mut owner, wire) = Owner::ready(X11).await;
+    wire.bench().to_host.tamper = noise(1, 3);
+    owner.worker.send(Command::Search(work(X11, 1, 60, 0..=u32::MAX)));
+    owner.until_finished(1).await;
+    assert_eq!(owner.down().await, Fault::Noisy { baud: 3_000_000 });
+    wire.bench().to_host.tamper = None;
+    assert_eq!(working_baud(&mut owner, X11).await, Some(2_000_000));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_raised_rate_survives_idleness_and_a_restart_of_the_miner() {
+    let (mut owner, wire) = Owner::ready(X11).await;
+    tokio::time::sleep(std::time::Duration::from_secs(10)).await;
+    assert!(matches!(owner.next().await, Event::Wants { .. }));
+    assert_eq!(wire.bench().board().baud, 3_000_000);
+    owner.worker.shutdown().await;
+
+    wire.bench().sent.clear();
+    assert_eq!(working_baud(&mut Owner::on(&wire, X11), X11).await, Some(3_000_000));
+    assert!(wire.bench().sent.contains(&Sent::SetBaud(3_000_000)));
+}

@@ -1,0 +1,199 @@
+//! The SoC's hardware in software: lanes that hash with the reference libraries, and a UART.
+
+use std::collections::VecDeque;
+
+use blake_hash::{Blake512, Digest};
+use blakesmith_link::{DIGEST_BYTES, Identity, algorithm, output};
+use blakesmith_pow::{Algorithm, Header};
+use blakesmith_runtime::{Hardware, LaneState};
+
+const LANES: usize = 2;
+const RESULT_FIFO: usize = 16;
+const SEND_FIFO: usize = 2048;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Defect {
+    #[default]
+    None,
+    /// Reports every multiple of this, whether it passes or not.
+    Invents(u32),
+    /// Reports each result this many times.
+    Repeats(usize),
+    /// Reports nothing from the second lane.
+    MuteLane,
+    /// Stays busy and gets nowhere.
+    Hangs,
+    /// Flips a bit in the digest of every multiple of this.
+    CorruptsDigests(u32),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Design {
+    pub algorithm: Algorithm,
+    pub hashes_per_milli: u32,
+    pub max_baud: u32,
+    pub defect: Defect,
+}
+
+impl Design {
+    pub fn of(algorithm: Algorithm) -> Self {
+        Self { algorithm, hashes_per_milli: 20, max_baud: 3_000_000, defect: Defect::None }
+    }
+}
+
+#[derive(Default)]
+struct Lane {
+    /// The next nonce and the last.
+    range: Option<(u32, u32)>,
+    checked: u32,
+    results: VecDeque<u32>,
+}
+
+pub struct Board {
+    pub design: Design,
+    pub micros: u32,
+    pub baud: u32,
+    pub received: VecDeque<u8>,
+    pub to_send: VecDeque<u8>,
+    job: (Header, u8),
+    lanes: [Lane; LANES],
+}
+
+impl Board {
+    pub fn new(design: Design) -> Self {
+        Self {
+            design,
+            micros: 0,
+            baud: 0,
+            received: VecDeque::new(),
+            to_send: VecDeque::new(),
+            job: (design.algorithm.known_block().header, 0),
+            lanes: Default::default(),
+        }
+    }
+
+    pub fn is_hashing(&self) -> bool {
+        self.lanes.iter().any(|lane| lane.range.is_some())
+    }
+
+    pub fn run_for_a_milli(&mut self) {
+        self.micros += 1000;
+        let (header, zero_bits) = self.job;
+        let defect = self.design.defect;
+        for (index, lane) in self.lanes.iter_mut().enumerate() {
+            for _ in 0..self.design.hashes_per_milli / LANES as u32 {
+                let Some((nonce, last)) = lane.range else { break };
+                let passes = zero_bits == 0
+                    || header.with_nonce(nonce).pow_hash().leading_zero_bits() >= zero_bits.into();
+                let reports = match defect {
+                    Defect::Hangs => break,
+                    Defect::Invents(period) if nonce.is_multiple_of(period) => 1,
+                    Defect::Repeats(times) if passes => times,
+                    Defect::MuteLane if index == 1 => 0,
+                    _ => passes.into(),
+                };
+                if reports > 0 && lane.results.len() >= RESULT_FIFO {
+                    lane.range = None;
+                    break;
+                }
+                lane.results.extend(std::iter::repeat_n(nonce, reports));
+                lane.checked += 1;
+                lane.range = (nonce < last).then(|| (nonce + 1, last));
+            }
+        }
+    }
+}
+
+impl Hardware for Board {
+    type JobWords = Header;
+
+    fn identity(&self) -> Identity<'static> {
+        let (algorithm, output) = match self.design.algorithm {
+            Algorithm::Decred => (algorithm::DECRED, output::NONCES),
+            Algorithm::DecredBlake256 => (algorithm::DECRED_BLAKE256, output::NONCES),
+            Algorithm::Blakecoin => (algorithm::BLAKECOIN, output::NONCES),
+            Algorithm::X11 => (algorithm::X11, output::DIGESTS),
+        };
+        let is_decred = self.design.algorithm.is_decred();
+        Identity {
+            protocol: 1,
+            algorithm,
+            output,
+            lanes: LANES as u8,
+            default_lanes: LANES as u8,
+            clocks_per_hash: 1,
+            // Like the simulator, it is nowhere near as fast as this.
+            hash_clock_hz: 170_000_000,
+            max_baud: self.design.max_baud,
+            build_id: *b"\x01\x23\x45\x67\x89\xab\xcd\xef",
+            hardwired_words: if is_decred { 0b1111_1000_0000 } else { 0 },
+            hardwired_block: if is_decred { &[0; 64] } else { &[] },
+        }
+    }
+
+    fn micros(&mut self) -> u32 {
+        self.micros
+    }
+
+    fn receive(&mut self) -> Option<u8> {
+        self.received.pop_front()
+    }
+
+    fn send_room(&mut self) -> usize {
+        SEND_FIFO - self.to_send.len()
+    }
+
+    fn send(&mut self, bytes: &[u8]) {
+        self.to_send.extend(bytes);
+    }
+
+    fn all_sent(&mut self) -> bool {
+        self.to_send.is_empty()
+    }
+
+    fn set_baud(&mut self, baud: u32) {
+        self.baud = baud;
+    }
+
+    /// The libraries take only whole headers, so test headers all begin as the known block does.
+    fn expand(&self, midstate: &[u8], block: &[u8]) -> Option<Header> {
+        let known = self.design.algorithm.known_block().header;
+        assert_eq!(midstate, known.midstate().map_or(vec![], Vec::from));
+        let mut bytes = known.as_bytes().to_vec();
+        let tail = bytes.chunks_mut(block.len()).last()?;
+        tail.copy_from_slice(&block[..tail.len()]);
+        Header::new(self.design.algorithm, &bytes).ok()
+    }
+
+    fn load_job(&mut self, header: &Header, zero_bits: u8) {
+        self.job = (*header, zero_bits);
+    }
+
+    fn start(&mut self, lane: usize, first: u32, last: u32) {
+        self.lanes[lane].range = Some((first, last));
+    }
+
+    fn abort(&mut self, lane: usize) {
+        self.lanes[lane].range = None;
+    }
+
+    fn lane_state(&mut self, lane: usize) -> LaneState {
+        LaneState { busy: self.lanes[lane].range.is_some(), checked: self.lanes[lane].checked }
+    }
+
+    fn peek_result(&mut self, lane: usize) -> Option<u32> {
+        self.lanes[lane].results.front().copied()
+    }
+
+    fn read_digest(&mut self, lane: usize, digest: &mut [u8; DIGEST_BYTES]) {
+        let nonce = self.lanes[lane].results[0];
+        digest.copy_from_slice(&Blake512::digest(self.job.0.with_nonce(nonce).as_bytes()));
+        if let Defect::CorruptsDigests(period) = self.design.defect {
+            digest[63] ^= u8::from(nonce.is_multiple_of(period));
+        }
+    }
+
+    fn pop_result(&mut self, lane: usize) {
+        self.lanes[lane].results.pop_front();
+    }
+}

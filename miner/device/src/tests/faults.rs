@@ -1,0 +1,191 @@
+//! Bad lines and bad boards.
+
+use std::time::Duration;
+
+use blakesmith_pow::Algorithm::{Blakecoin, Decred, X11};
+use tokio::time::sleep;
+
+use super::{
+    board::{Defect, Design},
+    owner::{Owner, all_shares, shares_in, work},
+    wire::{KINDS_OF_DAMAGE, Sent, Wire, damage, noise},
+};
+use crate::{Command, Event, Fault, Outcome, fpga::Speed};
+
+#[tokio::test(start_paused = true)]
+async fn one_damaged_frame_costs_one_resend_and_one_link_error() {
+    for (outbound, kind) in (0..KINDS_OF_DAMAGE).flat_map(|kind| [(true, kind), (false, kind)]) {
+        let (mut owner, wire) = Owner::ready(Decred).await;
+        {
+            let mut bench = wire.bench();
+            bench.sent.clear();
+            // The next frame out is the job, and the next one back is its reply.
+            let mut rng = Some(fastrand::Rng::with_seed(kind.into()));
+            let strand = if outbound { &mut bench.to_device } else { &mut bench.to_host };
+            strand.tamper = Some(Box::new(move |frame| {
+                rng.take().into_iter().for_each(|mut rng| damage(frame, kind, &mut rng));
+            }));
+        }
+        owner.search_exactly(work(Decred, 1, 5, 0..=999)).await;
+        let mut jobs = wire.bench().sent.clone();
+        jobs.retain(|sent| *sent != Sent::Poll);
+        assert!(jobs.len() == 2 && jobs[0] == jobs[1], "{outbound} {kind}: {jobs:?}");
+        assert_eq!(owner.worker.counters().link_errors, 1, "{outbound} {kind}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn no_share_or_digest_is_lost_or_repeated_on_a_noisy_line() {
+    for (seed, algorithm) in (0..24).zip([Decred, Blakecoin, X11].into_iter().cycle()) {
+        let wire = Wire::new(Design::of(algorithm), Speed::Fixed);
+        wire.bench().to_device.tamper = noise(seed, 6);
+        wire.bench().to_host.tamper = noise(!seed, 6);
+        let mut owner = Owner::on(&wire, algorithm);
+        owner.up().await;
+        owner.search_exactly(work(algorithm, seed, 1, 7..=706)).await;
+        let counters = owner.worker.counters();
+        assert_eq!((counters.hashes, counters.hardware_errors), (700, 0), "seed {seed}");
+        assert!(counters.link_errors > 0);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn junk_in_either_direction_is_a_link_error_and_no_more() {
+    let wire = Wire::new(Design::of(Decred), Speed::AsNeeded);
+    wire.bench().to_host.inject(&b"\xff\x00BIOS built on\r\n".repeat(100));
+    let mut owner = Owner::on(&wire, Decred);
+    owner.up().await;
+    assert_eq!(owner.worker.counters().link_errors, 1);
+    wire.bench().to_device.inject(b"AT\r");
+    owner.search_exactly(work(Decred, 1, 5, 0..=999)).await;
+    assert_eq!(owner.worker.counters().link_errors, 2);
+}
+
+#[tokio::test(start_paused = true)]
+async fn late_replies_are_harmless_and_the_timeout_adapts() {
+    for algorithm in [Decred, X11] {
+        let (mut owner, wire) = Owner::ready(algorithm).await;
+        for (id, delay) in [(1, 1500), (2, 0), (3, 700)] {
+            wire.bench().to_host.delay_millis = delay;
+            owner.search_exactly(work(algorithm, id, 3, 0..=999)).await;
+        }
+        wire.bench().sent.clear();
+        owner.search_exactly(all_shares(algorithm, 4, 0..=0)).await;
+        let jobs = wire.bench().sent.iter().filter(|sent| **sent != Sent::Poll).count();
+        assert_eq!(jobs, 1);
+        let counters = owner.worker.counters();
+        assert_eq!((counters.link_errors, counters.hardware_errors), (0, 0));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_wrong_nonce_is_a_hardware_error_and_is_never_passed_on() {
+    let (mut owner, wire) = Owner::ready(Decred).await;
+    wire.bench().board().design.defect = Defect::Invents(100);
+    let work = work(Decred, 1, 6, 1..=2000);
+    let fails = |n: &u32| work.header.with_nonce(n * 100).pow_hash().leading_zero_bits() < 6;
+    let wrong = (1..=20).filter(fails).count() as u64;
+    owner.search_exactly(work).await;
+    assert_eq!(owner.worker.counters().hardware_errors, wrong);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_result_repeated_200_times_is_one_share() {
+    for algorithm in [Decred, X11] {
+        let (mut owner, wire) = Owner::ready(algorithm).await;
+        wire.bench().board().design.defect = Defect::Repeats(200);
+        owner.search_exactly(all_shares(algorithm, 1, 5..=5)).await;
+        assert_eq!(owner.worker.counters().hardware_errors, 199);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn sampling_shows_corrupt_digests_that_give_no_share() {
+    let (mut owner, wire) = Owner::ready(X11).await;
+    wire.bench().board().design.defect = Defect::CorruptsDigests(2);
+    owner.worker.send(Command::Search(work(X11, 1, 60, 1..=620)));
+    assert_eq!(owner.until_finished(1).await, (vec![], Outcome::Searched));
+    assert_eq!(owner.worker.counters().hardware_errors, 620 / 31 / 2);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_corrupt_digest_never_gives_a_false_share() {
+    let (mut owner, wire) = Owner::ready(X11).await;
+    wire.bench().board().design.defect = Defect::CorruptsDigests(1);
+    let work = work(X11, 1, 1, 0..=299);
+    owner.worker.send(Command::Search(work.clone()));
+    let (found, true_shares) = (owner.until_finished(1).await.0, shares_in(&work));
+    assert!(found.iter().all(|share| true_shares.contains(share)));
+    assert!(owner.worker.counters().hardware_errors > 80);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_board_that_fails_the_known_answer_gets_no_work() {
+    for (algorithm, defect, cause) in [
+        (Decred, Defect::MuteLane, "missed nonce"),
+        (Blakecoin, Defect::Invents(128), "wrong result"),
+        (X11, Defect::CorruptsDigests(5), "wrong result"),
+    ] {
+        let wire = Wire::new(Design { defect, ..Design::of(algorithm) }, Speed::AsNeeded);
+        let mut owner = Owner::on(&wire, algorithm);
+        let Event::Down(fault @ Fault::KnownAnswer(_)) = owner.next().await else { panic!() };
+        assert!(fault.to_string().contains(cause), "{fault}");
+        owner.worker.send(Command::Search(work(algorithm, 1, 0, 0..=99)));
+        assert_eq!(owner.until_finished(1).await, (vec![], Outcome::Dropped));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn another_algorithm_is_named_once_and_the_right_bitstream_is_then_taken() {
+    let wire = Wire::new(Design::of(Blakecoin), Speed::AsNeeded);
+    let mut owner = Owner::on(&wire, Decred);
+    let fault = owner.down().await;
+    assert!(fault.is_mismatch() && fault.to_string().contains("mines blakecoin, not decred"));
+    sleep(Duration::from_secs(5)).await;
+    wire.bench().load(Design::of(Decred));
+    let described = owner.up().await.to_string();
+    assert_eq!(described, "bitstream 0123456789abcdef, 2/2 lanes at 170.0 MHz, 115200 baud");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_board_that_restarts_is_tested_again() {
+    // At a raised baud rate the board cannot say that it has restarted.
+    for (algorithm, symptom) in [(Decred, Fault::Restarted), (X11, Fault::Silent)] {
+        let (mut owner, wire) = Owner::ready(algorithm).await;
+        owner.worker.send(Command::Search(work(algorithm, 1, 60, 0..=u32::MAX)));
+        sleep(Duration::from_millis(300)).await;
+        wire.bench().load(Design { defect: Defect::Repeats(2), ..Design::of(algorithm) });
+        assert_eq!(owner.until_finished(1).await.1, Outcome::Dropped);
+        assert_eq!(owner.down().await, symptom);
+        assert!(matches!(owner.down().await, Fault::KnownAnswer(_)));
+        wire.bench().board().design.defect = Defect::None;
+        owner.up().await;
+        owner.search_exactly(work(algorithm, 2, 4, 0..=299)).await;
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_board_unplugged_in_mid_job_is_found_again_with_its_totals() {
+    let (mut owner, wire) = Owner::ready(Decred).await;
+    owner.worker.send(Command::Search(work(Decred, 1, 3, 0..=u32::MAX)));
+    sleep(Duration::from_millis(333)).await;
+    wire.bench().plugged_in = false;
+    assert_eq!(owner.until_finished(1).await.1, Outcome::Dropped);
+    assert!(matches!(owner.down().await, Fault::Disconnected(_)));
+    assert!(matches!(owner.down().await, Fault::Open(_)));
+    let before = owner.worker.counters().hashes;
+
+    // It kept its power, and so still has the old session's jobs and results.
+    wire.bench().plugged_in = true;
+    owner.up().await;
+    owner.search_exactly(work(Decred, 2, 4, 0..=299)).await;
+    let after = owner.worker.counters();
+    assert!(before > 0 && after.hashes == before + 300 && after.hardware_errors == 0);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_port_with_nothing_behind_it_is_reported() {
+    let wire = Wire::new(Design::of(Decred), Speed::AsNeeded);
+    wire.bench().to_device.tamper = Some(Box::new(Vec::clear));
+    assert_eq!(Owner::on(&wire, Decred).down().await, Fault::Silent);
+}

@@ -1,0 +1,168 @@
+//! A sound board on a sound line.
+
+use std::time::Duration;
+
+use blakesmith_pow::{
+    Algorithm::{self, Decred, X11},
+    Header,
+};
+use tokio::time::{Instant, sleep, timeout};
+
+use super::{
+    board::{Defect, Design},
+    owner::{Owner, all_shares, shares_in, work},
+    wire::{Sent, Wire},
+};
+use crate::{Command, Counters, Event, Outcome, Work, fpga::Speed};
+
+#[tokio::test(start_paused = true)]
+async fn finds_exactly_the_shares_of_a_range_that_ends_at_the_last_nonce() {
+    for algorithm in Algorithm::ALL {
+        let (mut owner, _) = Owner::ready(algorithm).await;
+        owner.search_exactly(work(algorithm, 1, 5, u32::MAX - 2999..=u32::MAX)).await;
+        assert_eq!(owner.worker.counters(), Counters { hashes: 3000, ..Counters::default() });
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_owner_that_stops_reading_holds_the_device_back_and_loses_nothing() {
+    for algorithm in [Decred, X11] {
+        let (mut owner, _) = Owner::ready(algorithm).await;
+        let flood = all_shares(algorithm, 1, 0..=1499);
+        owner.worker.send(Command::Search(flood.clone()));
+        sleep(Duration::from_secs(15)).await;
+        assert!(owner.worker.counters().hashes < 700);
+        assert_eq!(owner.until_finished(1).await, (shares_in(&flood), Outcome::Searched));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn lanes_stay_busy_on_ranges_sized_by_the_measured_rate() {
+    let (mut owner, wire) = Owner::ready(Decred).await;
+    wire.bench().board().design.hashes_per_milli = 100;
+    owner.keep_busy(Decred, 4).await;
+    wire.bench().idle_millis = 0;
+    wire.bench().sent.clear();
+    owner.keep_busy(Decred, 6).await;
+
+    let bench = wire.bench();
+    assert!(bench.idle_millis < 60, "idle for {} ms of 6000", bench.idle_millis);
+    let jobs = bench.sent.iter().filter_map(|sent| match *sent {
+        Sent::Job { nonces, zero_bits, .. } => Some((nonces, zero_bits)),
+        _ => None,
+    });
+    // 0.4 s of hashing, with a result every 0.25 s or a little sooner.
+    let (nonces, zero_bits) = jobs.max().unwrap();
+    assert!((36_000..44_000).contains(&nonces), "{nonces}");
+    assert_eq!(zero_bits, 14);
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_digest_stream_keeps_the_line_full() {
+    let (mut owner, _) = Owner::ready(X11).await;
+    owner.keep_busy(X11, 2).await;
+    let before = owner.worker.counters().hashes;
+    owner.keep_busy(X11, 2).await;
+    let bytes_per_second = (owner.worker.counters().hashes - before) * 64 / 2;
+    assert!(bytes_per_second > 300_000 * 85 / 100, "{bytes_per_second}");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_new_job_preempts_and_shares_already_found_still_arrive() {
+    let (mut owner, wire) = Owner::ready(Decred).await;
+    let (old, new) = (work(Decred, 1, 9, 0..=u32::MAX), work(Decred, 2, 7, 0..=999));
+    // No status gets through, so the device still holds every result when it is pre-empted.
+    wire.bench().to_host.tamper = Some(Box::new(|frame| {
+        if frame[1] == 0x83 {
+            frame.clear();
+        }
+    }));
+    owner.worker.send(Command::Search(old.clone()));
+    sleep(Duration::from_millis(150)).await;
+    wire.bench().to_host.tamper = None;
+    let start = Instant::now();
+    owner.worker.send(Command::Preempt(new.clone()));
+
+    let (found, outcome) = owner.until_finished(1).await;
+    assert_eq!(outcome, Outcome::Dropped);
+    let certain = shares_in(&Work { nonces: 0..=999, ..old });
+    assert!(!certain.is_empty() && certain.iter().all(|share| found.contains(share)));
+    let (mut rest, outcome) = owner.until_finished(2).await;
+    rest.extend(found.into_iter().filter(|share| share.work == 2));
+    rest.sort_by_key(|share| share.header.nonce());
+    assert_eq!((rest, outcome), (shares_in(&new), Outcome::Searched));
+    assert!(start.elapsed() < Duration::from_millis(400));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_storm_of_new_jobs_ends_with_the_last_one_mined() {
+    for algorithm in [Decred, X11] {
+        let (mut owner, _) = Owner::ready(algorithm).await;
+        for id in 1..2000 {
+            owner.worker.send(Command::Preempt(work(algorithm, id, 60, 0..=u32::MAX)));
+            sleep(Duration::from_millis(id % 3)).await;
+        }
+        owner.worker.send(Command::Stop);
+        owner.search_exactly(work(algorithm, 2000, 4, 0..=299)).await;
+        assert_eq!(owner.worker.counters().hardware_errors, 0);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn stop_and_shutdown_idle_the_lanes() {
+    let (mut owner, wire) = Owner::ready(Decred).await;
+    owner.worker.send(Command::Search(work(Decred, 1, 60, 0..=u32::MAX)));
+    sleep(Duration::from_secs(1)).await;
+    assert!(wire.bench().board().is_hashing());
+    owner.worker.send(Command::Stop);
+    sleep(Duration::from_millis(30)).await;
+    assert!(!wire.bench().board().is_hashing());
+    assert_eq!(owner.until_finished(1).await.1, Outcome::Dropped);
+
+    owner.worker.send(Command::Search(work(Decred, 2, 60, 0..=u32::MAX)));
+    sleep(Duration::from_secs(1)).await;
+    owner.worker.shutdown().await;
+    assert!(!wire.bench().board().is_hashing());
+}
+
+#[tokio::test(start_paused = true)]
+async fn shutdown_does_not_wait_for_a_dead_device() {
+    let (owner, wire) = Owner::ready(Decred).await;
+    wire.bench().to_device.tamper = Some(Box::new(Vec::clear));
+    owner.worker.send(Command::Search(work(Decred, 1, 60, 0..=u32::MAX)));
+    sleep(Duration::from_millis(100)).await;
+    timeout(Duration::from_secs(2), owner.worker.shutdown()).await.unwrap();
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_job_that_contradicts_a_hardwired_word_is_never_sent() {
+    let (mut owner, wire) = Owner::ready(Decred).await;
+    let mut bad = work(Decred, 1, 4, 0..=99_999);
+    let mut bytes = bad.header.as_bytes().to_vec();
+    bytes[161] = 0xab;
+    bad.header = Header::new(Decred, &bytes).unwrap();
+    wire.bench().sent.clear();
+    owner.worker.send(Command::Search(bad));
+
+    let (_, Outcome::Refused(why)) = owner.until_finished(1).await else { panic!("not refused") };
+    let expected = "word 8 of the last block (from header byte 160) to 00000000, but the job has \
+                    00ab0000";
+    assert!(why.to_string().contains(expected), "{why}");
+    let refused = Instant::now();
+    assert!(matches!(owner.next().await, Event::Wants { .. }));
+    assert!(refused.elapsed() >= Duration::from_secs(5));
+    assert!(wire.bench().sent.iter().all(|sent| *sent == Sent::Poll));
+    owner.search_exactly(work(Decred, 2, 4, 0..=299)).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_very_slow_board_is_left_alone_and_a_hung_one_is_not() {
+    let design = Design { hashes_per_milli: 2, ..Design::of(Decred) };
+    let wire = Wire::new(design, Speed::Fixed);
+    let mut owner = Owner::on(&wire, Decred);
+    owner.up().await;
+    owner.keep_busy(Decred, 40).await;
+
+    wire.bench().board().design.defect = Defect::Hangs;
+    while !matches!(owner.next().await, Event::Down(crate::Fault::Stalled)) {}
+}

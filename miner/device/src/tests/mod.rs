@@ -1,0 +1,10 @@
+//! Whole workers, through their public interface. FPGA workers run on paused time against the
+//! real firmware, on a model of the hardware.
+
+mod baud;
+mod board;
+mod cpu;
+mod faults;
+mod mining;
+mod owner;
+mod wire;

@@ -1,0 +1,132 @@
+//! The scheduler's part, and what a worker ought to find.
+
+use std::{ops::RangeInclusive, time::Duration};
+
+use blakesmith_pow::{Algorithm, Header, Target};
+use tokio::{
+    sync::mpsc,
+    time::{Instant, timeout, timeout_at},
+};
+
+use super::{board::Design, wire::Wire};
+use crate::{
+    Command, Description, Event, Fault, Outcome, Share, Work, Worker,
+    fpga::{self, Speed},
+};
+
+/// Work on the known block, with `id` in place of its time.
+pub fn work(algorithm: Algorithm, id: u64, zero_bits: u32, nonces: RangeInclusive<u32>) -> Work {
+    let mut bytes = algorithm.known_block().header.as_bytes().to_vec();
+    bytes[if algorithm.is_decred() { 136 } else { 68 }..][..4]
+        .copy_from_slice(&(id as u32).to_le_bytes());
+    // Not a power of two, so that some results pass the filter and yet miss the target.
+    let mut target = Target::from_leading_zero_bits(zero_bits).to_le_bytes();
+    target[31 - (zero_bits as usize + 1) / 8] &= !(0x80 >> ((zero_bits + 1) % 8));
+    let header = Header::new(algorithm, &bytes).unwrap();
+    Work { id, header, target: Target::from_le_bytes(target), nonces }
+}
+
+/// Work in which every nonce is a share.
+pub fn all_shares(algorithm: Algorithm, id: u64, nonces: RangeInclusive<u32>) -> Work {
+    Work { target: Target::MAX, ..work(algorithm, id, 0, nonces) }
+}
+
+/// By trying every nonce with the reference libraries.
+pub fn shares_in(work: &Work) -> Vec<Share> {
+    let headers = work.nonces.clone().map(|nonce| work.header.with_nonce(nonce));
+    let all = headers.map(|header| Share { work: work.id, header, hash: header.pow_hash() });
+    all.filter(|share| share.hash.meets(work.target)).collect()
+}
+
+pub struct Owner {
+    pub worker: Worker,
+    pub events: mpsc::Receiver<(usize, Event)>,
+}
+
+impl Owner {
+    pub fn of(spawn: impl FnOnce(mpsc::Sender<(usize, Event)>) -> Worker) -> Self {
+        let (sender, events) = mpsc::channel(4);
+        Self { worker: spawn(sender), events }
+    }
+
+    pub fn on(wire: &Wire, algorithm: Algorithm) -> Self {
+        let wire = wire.clone();
+        Self::of(|events| Worker::running(0, events, |desk| fpga::run(desk, algorithm, wire)))
+    }
+
+    /// With a sound board that has come up.
+    pub async fn ready(algorithm: Algorithm) -> (Self, Wire) {
+        let wire = Wire::new(Design::of(algorithm), Speed::AsNeeded);
+        let mut owner = Self::on(&wire, algorithm);
+        owner.up().await;
+        (owner, wire)
+    }
+
+    pub async fn next(&mut self) -> Event {
+        let event = timeout(Duration::from_secs(300), self.events.recv()).await;
+        event.expect("the worker has gone quiet").expect("the worker has ended").1
+    }
+
+    /// The next event that is not a request for work.
+    pub async fn news(&mut self) -> Event {
+        loop {
+            match self.next().await {
+                Event::Wants { .. } => {}
+                event => return event,
+            }
+        }
+    }
+
+    pub async fn up(&mut self) -> Description {
+        match self.news().await {
+            Event::Up(description) => description,
+            other => panic!("expected Up, not {other:?}"),
+        }
+    }
+
+    pub async fn down(&mut self) -> Fault {
+        match self.news().await {
+            Event::Down(fault) => fault,
+            other => panic!("expected Down, not {other:?}"),
+        }
+    }
+
+    /// The shares that come before `id` finishes, in order of work and nonce.
+    pub async fn until_finished(&mut self, id: u64) -> (Vec<Share>, Outcome) {
+        let mut shares = vec![];
+        loop {
+            match self.news().await {
+                Event::Share(share) => shares.push(share),
+                Event::Finished { work, outcome } if work == id => {
+                    shares.sort_by_key(|share| (share.work, share.header.nonce()));
+                    return (shares, outcome);
+                }
+                Event::Finished { .. } => {}
+                other => panic!("unexpected {other:?}"),
+            }
+        }
+    }
+
+    /// Sends `work`, and checks that it gives each of its shares once, and nothing else.
+    pub async fn search_exactly(&mut self, work: Work) {
+        let (id, expected) = (work.id, shares_in(&work));
+        assert!(!expected.is_empty());
+        self.worker.send(Command::Search(work));
+        assert_eq!(self.until_finished(id).await, (expected, Outcome::Searched));
+    }
+
+    /// Answers every request with work that has no shares.
+    pub async fn keep_busy(&mut self, algorithm: Algorithm, seconds: u64) {
+        let end = Instant::now() + Duration::from_secs(seconds);
+        self.worker.send(Command::Search(work(algorithm, 0, 60, 0..=0)));
+        while let Ok(event) = timeout_at(end, self.next()).await {
+            match event {
+                Event::Wants { nonces } => {
+                    self.worker.send(Command::Search(work(algorithm, 0, 60, 1..=nonces as u32)));
+                }
+                Event::Finished { outcome: Outcome::Searched, .. } => {}
+                other => panic!("unexpected {other:?}"),
+            }
+        }
+    }
+}

@@ -1,0 +1,224 @@
+//! A serial line to the model board, with real byte rates, and faults to order.
+
+use std::{
+    collections::VecDeque,
+    io,
+    sync::{Arc, Mutex, MutexGuard},
+    time::Duration,
+};
+
+use blakesmith_link::{Deframer, INITIAL_BAUD, Request};
+use blakesmith_runtime::Firmware;
+use tokio::io::{AsyncReadExt, AsyncWriteExt, DuplexStream};
+
+use super::board::{Board, Design};
+use crate::fpga::{Line, Speed};
+
+/// Is shown each frame, without its delimiters, and may change it.
+pub type Tamper = Box<dyn FnMut(&mut Vec<u8>) + Send>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sent {
+    Job { id: u32, nonces: u64, zero_bits: u8 },
+    Poll,
+    SetBaud(u32),
+    Other,
+}
+
+/// One direction of the line.
+#[derive(Default)]
+pub struct Strand {
+    pub tamper: Option<Tamper>,
+    pub delay_millis: u32,
+    /// Bytes in flight, each with the time at which it arrives.
+    flying: VecDeque<(u32, u8)>,
+    frame: Vec<u8>,
+}
+
+impl Strand {
+    pub fn inject(&mut self, bytes: &[u8]) {
+        self.flying.extend(bytes.iter().map(|&byte| (0, byte)));
+    }
+
+    fn put(&mut self, byte: u8, now: u32) {
+        if byte != 0 {
+            return self.frame.push(byte);
+        }
+        let mut frame = std::mem::take(&mut self.frame);
+        if let Some(tamper) = self.tamper.as_mut().filter(|_| !frame.is_empty()) {
+            tamper(&mut frame);
+        }
+        self.flying
+            .extend(frame.into_iter().chain([0]).map(|byte| (now + self.delay_millis, byte)));
+    }
+
+    fn arrived(&mut self, now: u32) -> Vec<u8> {
+        std::iter::from_fn(|| Some(self.flying.pop_front_if(|byte| byte.0 <= now)?.1)).collect()
+    }
+}
+
+pub struct Bench {
+    pub firmware: Firmware<Board>,
+    pub to_device: Strand,
+    pub to_host: Strand,
+    /// Above this rate the adapter garbles everything.
+    pub adapter_limit: u32,
+    pub plugged_in: bool,
+    pub host_baud: u32,
+    /// What the host has sent, before any tampering.
+    pub sent: Vec<Sent>,
+    pub idle_millis: u32,
+    millis: u32,
+    host_bytes: VecDeque<u8>,
+    deframer: Deframer,
+}
+
+impl Bench {
+    pub fn board(&mut self) -> &mut Board {
+        self.firmware.hardware()
+    }
+
+    pub fn load(&mut self, design: Design) {
+        self.firmware = Firmware::new(Board::new(design));
+    }
+
+    /// Gives the bytes that reach the host.
+    fn run_for_a_milli(&mut self) -> Vec<u8> {
+        self.millis += 1;
+        let (now, baud) = (self.millis, self.board().baud);
+        let garbled = baud != self.host_baud || baud > self.adapter_limit;
+        let carry = |byte: u8| if garbled { byte.rotate_left(3) & 0xe7 } else { byte };
+        let bytes_in_a_milli = |baud: u32| {
+            let by = |millis: u32| u64::from(baud) * u64::from(millis) / 10_000;
+            by(now) - by(now - 1)
+        };
+        for _ in 0..bytes_in_a_milli(self.host_baud) {
+            let Some(byte) = self.host_bytes.pop_front() else { break };
+            self.note(byte);
+            self.to_device.put(carry(byte), now);
+        }
+        let arrived = self.to_device.arrived(now);
+        self.board().received.extend(arrived);
+        self.board().run_for_a_milli();
+        (0..12).for_each(|_| self.firmware.step());
+        self.idle_millis += u32::from(!self.board().is_hashing());
+        for _ in 0..bytes_in_a_milli(baud) {
+            let Some(byte) = self.board().to_send.pop_front() else { break };
+            self.to_host.put(carry(byte), now);
+        }
+        // A real device changes its rate within microseconds of its last byte.
+        self.firmware.step();
+        self.to_host.arrived(now)
+    }
+
+    fn note(&mut self, byte: u8) {
+        let Some(Ok(frame)) = self.deframer.push(byte) else { return };
+        let noted = |job: blakesmith_link::Job<'_>, zero_bits| {
+            let nonces = u64::from(job.last_nonce - job.first_nonce) + 1;
+            Sent::Job { id: job.id, nonces, zero_bits }
+        };
+        self.sent.push(match frame.message().unwrap() {
+            Request::Search { job, zero_bits } => noted(job, zero_bits),
+            Request::Stream { job } => noted(job, 0),
+            Request::Poll { .. } => Sent::Poll,
+            Request::SetBaud { baud } => Sent::SetBaud(baud),
+            _ => Sent::Other,
+        });
+    }
+}
+
+#[derive(Clone)]
+pub struct Wire {
+    bench: Arc<Mutex<Bench>>,
+    speed: Speed,
+}
+
+impl Wire {
+    pub fn new(design: Design, speed: Speed) -> Self {
+        let bench = Bench {
+            firmware: Firmware::new(Board::new(design)),
+            to_device: Strand::default(),
+            to_host: Strand::default(),
+            adapter_limit: u32::MAX,
+            plugged_in: true,
+            host_baud: INITIAL_BAUD,
+            sent: vec![],
+            idle_millis: 0,
+            millis: 0,
+            host_bytes: VecDeque::new(),
+            deframer: Deframer::default(),
+        };
+        Self { bench: Arc::new(Mutex::new(bench)), speed }
+    }
+
+    pub fn bench(&self) -> MutexGuard<'_, Bench> {
+        self.bench.lock().unwrap()
+    }
+
+    /// Runs the board for as long as the host keeps the port open.
+    async fn serve(self, mut port: DuplexStream) -> io::Result<()> {
+        let mut clock = tokio::time::interval(Duration::from_millis(1));
+        let mut buffer = [0; 1024];
+        while self.bench().plugged_in {
+            tokio::select! {
+                biased;
+                read = port.read(&mut buffer) => match read? {
+                    0 => break,
+                    length => self.bench().host_bytes.extend(&buffer[..length]),
+                },
+                _ = clock.tick() => {
+                    let bytes = self.bench().run_for_a_milli();
+                    port.write_all(&bytes).await?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Line for Wire {
+    type Port = DuplexStream;
+
+    async fn open(&self) -> io::Result<DuplexStream> {
+        if !self.bench().plugged_in {
+            return Err(io::ErrorKind::NotFound.into());
+        }
+        self.bench().host_baud = INITIAL_BAUD;
+        let (host, device) = tokio::io::duplex(4096);
+        tokio::spawn(self.clone().serve(device));
+        Ok(host)
+    }
+
+    fn speed(&self) -> Speed {
+        self.speed
+    }
+
+    fn set_baud(&self, _: &mut DuplexStream, baud: u32) -> io::Result<()> {
+        self.bench().host_baud = baud;
+        Ok(())
+    }
+}
+
+/// Drops a byte, adds one, flips a bit, splits the frame in two, or loses all of it.
+pub fn damage(frame: &mut Vec<u8>, kind: u8, rng: &mut fastrand::Rng) {
+    let at = rng.usize(1..frame.len() - 1);
+    match kind {
+        0 => _ = frame.remove(at),
+        1 => frame.insert(at, rng.u8(1..)),
+        2 => frame[at] ^= 1 << rng.u8(..8),
+        3 => frame[at] = 0,
+        _ => frame.clear(),
+    }
+}
+
+pub const KINDS_OF_DAMAGE: u8 = 5;
+
+/// Damages one frame in `one_in`, at random.
+pub fn noise(seed: u64, one_in: u32) -> Option<Tamper> {
+    let mut rng = fastrand::Rng::with_seed(seed);
+    Some(Box::new(move |frame| {
+        if rng.u32(..one_in) == 0 && frame.len() > 2 {
+            damage(frame, rng.u8(..KINDS_OF_DAMAGE), &mut rng);
+        }
+    }))
+}
