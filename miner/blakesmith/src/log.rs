@@ -1,0 +1,137 @@
+//! The log on standard error, and the periodic report in it.
+
+use std::{
+    fmt::Write,
+    time::{Duration, Instant},
+};
+
+use tokio::sync::watch;
+use tracing::info;
+
+use crate::snapshot::{DeviceState, Snapshot, SourceState, Tally};
+
+const REPORT_INTERVAL: Duration = Duration::from_secs(10);
+
+pub fn start() {
+    let log = tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false);
+    // Reporting a closed standard error to standard error would panic.
+    log.log_internal_errors(false).init();
+}
+
+/// Keeps lines that another party can cause at will from flooding the log.
+#[derive(Default)]
+pub struct Throttle {
+    window: Option<(Instant, u32)>,
+}
+
+impl Throttle {
+    const LINES_PER_WINDOW: u32 = 5;
+
+    pub fn allows(&mut self, now: Instant) -> bool {
+        self.window.take_if(|(start, _)| now >= *start + REPORT_INTERVAL);
+        let (_, lines) = self.window.get_or_insert((now, 0));
+        *lines = lines.saturating_add(1);
+        *lines <= Self::LINES_PER_WINDOW
+    }
+}
+
+pub async fn report_periodically(mut snapshots: watch::Receiver<Snapshot>) {
+    let mut before = Snapshot::default();
+    while let Ok(now) =
+        snapshots.wait_for(|now| now.uptime >= before.uptime + REPORT_INTERVAL).await
+    {
+        info!("{}", report(&before, &now));
+        before = now.clone();
+    }
+}
+
+/// It avoids the words of a share's own line, so that those can be counted with grep.
+pub fn report(before: &Snapshot, now: &Snapshot) -> String {
+    let hashes = now.total(|counters| counters.hashes) - before.total(|counters| counters.hashes);
+    let seconds = (now.uptime - before.uptime).as_secs_f64().max(1e-3);
+    let Tally { accepted, rejected, stale, unanswered, dropped } = now.shares;
+    let mut line =
+        format!("{}; shares: {accepted} good, {rejected} bad", hash_rate(hashes as f64 / seconds));
+    for (count, name) in [
+        (stale, "stale"),
+        (unanswered, "unanswered"),
+        (dropped, "dropped"),
+        (now.total(|counters| counters.hardware_errors), "hardware errors"),
+        (now.total(|counters| counters.link_errors), "link errors"),
+    ] {
+        if count > 0 {
+            _ = write!(line, ", {count} {name}");
+        }
+    }
+    _ = match &now.source {
+        SourceState::AwaitingJob => write!(line, "; waiting for a job"),
+        SourceState::Down { cause } => write!(line, "; no job: {cause}"),
+        SourceState::Mining { .. } => Ok(()),
+    };
+    for device in &now.devices {
+        let name = &device.name;
+        _ = match &device.state {
+            DeviceState::Starting => write!(line, "; {name} is starting"),
+            DeviceState::Down { cause } | DeviceState::Failed { cause } => {
+                write!(line, "; {name} is down: {cause}")
+            }
+            DeviceState::Up if device.is_held_back => {
+                write!(line, "; {name} is held back, since the difficulty is too low for it")
+            }
+            DeviceState::Up => Ok(()),
+        };
+    }
+    line
+}
+
+pub fn hash_rate(per_second: f64) -> String {
+    let prefixes = [(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")];
+    let (scale, prefix) =
+        prefixes.into_iter().find(|&(scale, _)| per_second >= scale).unwrap_or((1.0, ""));
+    format!("{} {prefix}H/s", figure(per_second / scale))
+}
+
+/// Three significant digits, or all those before the point.
+pub fn figure(value: f64) -> String {
+    match value {
+        0.0 => "0".to_owned(),
+        1e-6..1e15 => format!("{value:.*}", (2.0 - value.log10().floor()).max(0.0) as usize),
+        _ => format!("{value:.2e}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use blakesmith_device::Counters;
+
+    use super::*;
+    use crate::snapshot::Device;
+
+    #[test]
+    fn the_report_gives_the_recent_rate_and_why_there_is_no_work() {
+        let at = |seconds, hashes| Snapshot {
+            uptime: Duration::from_secs(seconds),
+            source: SourceState::Down { cause: "cannot connect".into() },
+            devices: vec![Device {
+                state: DeviceState::Up,
+                counters: Counters { hashes, link_errors: 2, ..Counters::default() },
+                ..Device::default()
+            }],
+            shares: Tally { accepted: 3, stale: 1, ..Tally::default() },
+        };
+        assert_eq!(
+            report(&at(10, 1_000_000), &at(20, 124_400_000)),
+            "12.3 MH/s; shares: 3 good, 0 bad, 1 stale, 2 link errors; no job: cannot connect"
+        );
+        assert!(report(&at(0, 0), &at(0, 0)).starts_with("0 H/s"));
+        assert_eq!([0.00012207, 70_000.0, 1e-9].map(figure), ["0.000122", "70000", "1.00e-9"]);
+    }
+
+    #[test]
+    fn a_throttle_lets_a_few_lines_through_in_each_window() {
+        let (mut throttle, start) = (Throttle::default(), Instant::now());
+        let seconds =
+            (0..20).filter(|&second| throttle.allows(start + Duration::from_secs(second)));
+        assert_eq!(seconds.collect::<Vec<_>>(), [0, 1, 2, 3, 4, 10, 11, 12, 13, 14]);
+    }
+}

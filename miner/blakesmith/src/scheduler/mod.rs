@@ -1,0 +1,142 @@
+//! Decides who searches what. It touches no socket, thread or clock.
+
+mod positions;
+#[cfg(test)]
+mod tests;
+
+use std::{collections::VecDeque, sync::Arc};
+
+use blakesmith_device::{Command, Event, Work};
+use blakesmith_stratum::{Job, Share};
+use positions::Positions;
+
+// Together these bound a flood, as from a simnet node, where every other nonce is a block. They
+// count by device, so that a fast one cannot starve a slow one.
+const SHARES_PER_WORK: f64 = 8.0;
+const MAX_WORKS_IN_HAND: usize = 4;
+const MAX_UNSETTLED_SHARES: usize = 16;
+
+/// Preempted work that a device has yet to call finished. Anything older is for a job long dead.
+const MAX_ASSIGNMENTS: usize = 1024;
+
+struct Assignment {
+    work: u64,
+    job: Arc<Job>,
+    roll: u64,
+}
+
+#[derive(Default)]
+struct Device {
+    /// The size of work that it last asked for, if it is up.
+    appetite: Option<u64>,
+    is_asking: bool,
+    assignments: VecDeque<Assignment>,
+    /// Shares that have no verdict yet.
+    unsettled: usize,
+}
+
+pub struct Scheduler {
+    job: Option<Arc<Job>>,
+    positions: Positions,
+    devices: Vec<Device>,
+    last_work: u64,
+    commands: Vec<(usize, Command)>,
+}
+
+impl Scheduler {
+    pub fn new(devices: usize) -> Self {
+        Self {
+            job: None,
+            positions: Positions::default(),
+            devices: (0..devices).map(|_| Device::default()).collect(),
+            last_work: 0,
+            commands: Vec::new(),
+        }
+    }
+
+    /// Moves every device to `job`, or idles them all.
+    pub fn set_job(&mut self, job: Option<Arc<Job>>) {
+        let essence = |job: &Option<Arc<Job>>| job.as_ref().map(|job| (job.space(), job.target()));
+        let is_repeat = essence(&job) == essence(&self.job);
+        self.job = job;
+        for index in 0..self.devices.len() {
+            if is_repeat {
+                self.answer(index);
+            } else {
+                let work = self.assign(index);
+                self.command(index, work.map_or(Command::Stop, Command::Preempt));
+            }
+        }
+    }
+
+    /// Takes a device's event, and gives the share to submit if it brings one. Each such share
+    /// must come back through [`settle`](Self::settle).
+    pub fn on_event(&mut self, index: usize, event: &Event) -> Option<Share> {
+        let device = &mut self.devices[index];
+        match *event {
+            Event::Up(_) => {}
+            // Its assignments stay: the device may be up again already, and at work on them.
+            Event::Down(_) => (device.appetite, device.is_asking) = (None, false),
+            Event::Wants { nonces } => (device.appetite, device.is_asking) = (Some(nonces), true),
+            Event::Finished { work, .. } => device.assignments.retain(|given| given.work > work),
+            Event::Share(found) => {
+                let given = device.assignments.iter().find(|given| given.work == found.work)?;
+                let share = Share::new(given.job.clone(), given.roll, found.header.nonce(), index)?;
+                device.unsettled += 1;
+                return Some(share);
+            }
+        }
+        self.answer(index);
+        None
+    }
+
+    /// Notes that a share which device `index` found has its verdict.
+    pub fn settle(&mut self, index: usize) {
+        self.devices[index].unsettled -= 1;
+        self.answer(index);
+    }
+
+    pub fn take_commands(&mut self) -> Vec<(usize, Command)> {
+        std::mem::take(&mut self.commands)
+    }
+
+    /// Whether the device finds shares faster than the source takes them.
+    pub fn is_holding_back(&self, index: usize) -> bool {
+        self.devices[index].unsettled >= MAX_UNSETTLED_SHARES
+    }
+
+    /// Whether no work is out and every share has its verdict.
+    pub fn is_settled(&self) -> bool {
+        self.devices.iter().all(|device| device.assignments.is_empty() && device.unsettled == 0)
+    }
+
+    fn answer(&mut self, index: usize) {
+        let device = &self.devices[index];
+        if device.is_asking
+            && device.assignments.len() < MAX_WORKS_IN_HAND
+            && let Some(work) = self.assign(index)
+        {
+            self.command(index, Command::Search(work));
+        }
+    }
+
+    fn assign(&mut self, index: usize) -> Option<Work> {
+        let job = self.job.clone().filter(|_| !self.is_holding_back(index))?;
+        let device = &mut self.devices[index];
+        let most = (SHARES_PER_WORK * job.target().expected_hashes()) as u64;
+        let (roll, nonces) = self.positions.take(&job, device.appetite?.min(most))?;
+        self.last_work += 1;
+        let work =
+            Work { id: self.last_work, header: job.header(roll), target: job.target(), nonces };
+        if device.assignments.len() == MAX_ASSIGNMENTS {
+            device.assignments.pop_front();
+        }
+        device.assignments.push_back(Assignment { work: work.id, job, roll });
+        Some(work)
+    }
+
+    fn command(&mut self, index: usize, command: Command) {
+        self.devices[index].is_asking = false;
+        self.commands.push((index, command));
+    }
+}

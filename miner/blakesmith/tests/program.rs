@@ -1,0 +1,220 @@
+//! Runs the program as its users do, against servers on loopback.
+
+use std::{
+    fs,
+    io::{BufRead, BufReader, Read, Write},
+    net::{TcpListener, TcpStream},
+    process::{Child, Command, Stdio},
+    sync::mpsc,
+    thread,
+    time::Duration,
+};
+
+use blakesmith_pow::Algorithm;
+use serde_json::{Value, json};
+
+/// Only a failing test waits this long.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+/// The program, with both its streams as one.
+struct Program {
+    child: Child,
+    lines: mpsc::Receiver<String>,
+    output: String,
+}
+
+impl Program {
+    fn start(arguments: &str) -> Self {
+        let (reader, writer) = std::io::pipe().unwrap();
+        let child = Command::new(env!("CARGO_BIN_EXE_blakesmith"))
+            .args(arguments.split_whitespace())
+            .current_dir(env!("CARGO_TARGET_TMPDIR"))
+            .stdin(Stdio::null())
+            .stdout(writer.try_clone().unwrap())
+            .stderr(writer)
+            .spawn()
+            .unwrap();
+        let (sender, lines) = mpsc::channel();
+        thread::spawn(move || {
+            BufReader::new(reader).lines().try_for_each(|line| sender.send(line.unwrap()))
+        });
+        Self { child, lines, output: String::new() }
+    }
+
+    fn next_line(&mut self) -> Option<String> {
+        let line = self.lines.recv_timeout(PATIENCE);
+        assert_ne!(line, Err(mpsc::RecvTimeoutError::Timeout), "{}", self.output);
+        line.ok().inspect(|line| self.output += &format!("{line}\n"))
+    }
+
+    /// Gives the rest of the next line that has `text`.
+    fn expect(&mut self, text: &str) -> String {
+        while let Some(line) = self.next_line() {
+            if let Some((_, rest)) = line.split_once(text) {
+                return rest.to_owned();
+            }
+        }
+        panic!("no {text:?} in:\n{}", self.output);
+    }
+
+    fn finish(&mut self, status: i32) -> &str {
+        while self.next_line().is_some() {}
+        assert_eq!(self.child.wait().unwrap().code(), Some(status), "{}", self.output);
+        &self.output
+    }
+
+    fn signal(&self, name: &str) {
+        let kill = format!("kill -{name} {}", self.child.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    }
+}
+
+impl Drop for Program {
+    fn drop(&mut self) {
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
+}
+
+fn practice_pool(algorithm: Algorithm) -> (Program, String) {
+    let mut pool = Program::start(&format!("pool -a {algorithm} --listen 127.0.0.1:0"));
+    let url = pool.expect("listening on ");
+    (pool, url)
+}
+
+fn write_file(name: &str, text: &str) {
+    fs::write(format!("{}/{name}", env!("CARGO_TARGET_TMPDIR")), text).unwrap();
+}
+
+#[test]
+fn every_algorithm_mines_at_the_practice_pool() {
+    for algorithm in Algorithm::ALL {
+        let (mut pool, url) = practice_pool(algorithm);
+        let mut miner = Program::start(&format!("-a {algorithm} -o {url} -u demo -t 1 --shares 3"));
+        let log = miner.finish(0);
+        assert_eq!(log.matches("accepted").count(), 3, "{log}");
+        assert_eq!(log.matches("share accepted: found by cpu").count(), 3, "{log}");
+        assert!(log.contains(&pool.expect("took a share with hash ")), "{log}");
+        pool.signal("INT");
+        pool.finish(0);
+    }
+}
+
+#[test]
+fn flags_win_over_the_config() {
+    let (_pool, url) = practice_pool(Algorithm::X11);
+    let config = format!("algorithm = 'decred'\nthreads = 1\n[[pool]]\nurl = '{url}'\nuser = 'u'");
+    write_file("good.toml", &config);
+    let mut miner = Program::start("mine -c good.toml -a DASH --shares 1");
+    assert!(miner.finish(0).contains("1 thread"));
+}
+
+/// The pool's end of a connection, for a test to script.
+struct ScriptedPool(BufReader<TcpStream>);
+
+impl ScriptedPool {
+    fn accept(listener: &TcpListener) -> Self {
+        let stream = listener.accept().unwrap().0;
+        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        Self(BufReader::new(stream))
+    }
+
+    fn say(&mut self, message: Value) {
+        writeln!(self.0.get_mut(), "{message}").unwrap();
+    }
+
+    /// Answers the next request, and gives its parameters.
+    fn answer(&mut self, result: Value, error: Value) -> Value {
+        let request: Value = self.0.by_ref().lines().next().unwrap().unwrap().parse().unwrap();
+        self.say(json!({"id": request["id"], "result": result, "error": error}));
+        request["params"].clone()
+    }
+}
+
+#[test]
+fn mining_goes_on_through_a_refusal_and_reconnections_without_a_duplicate() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = listener.local_addr().unwrap();
+    let mut miner = Program::start(&format!("mine -a blakecoin -o {address} -u w -p hunter2 -t 2"));
+    let subscribed = json!([null, "0a0b", 2]);
+
+    let mut pool = ScriptedPool::accept(&listener);
+    pool.answer(subscribed.clone(), Value::Null);
+    pool.answer(Value::Null, json!([24, "\u{1b}[31mhunter2 is wrong"]));
+    miner.expect(r"the pool refused the login: \u{1b}[31m*** is wrong");
+
+    let mut submitted = Vec::new();
+    for _ in 0..2 {
+        let mut pool = ScriptedPool::accept(&listener);
+        pool.answer(subscribed.clone(), Value::Null);
+        pool.answer(true.into(), Value::Null);
+        pool.say(json!({"method": "mining.set_difficulty", "params": [1e-7]}));
+        let (previous, word) = ("11".repeat(32), "00000001");
+        let job = json!(["same", previous, "aa", "bb", [], word, word, word, true]);
+        for _ in 0..100 {
+            pool.say(json!({"method": "mining.notify", "params": job}));
+            let share = pool.answer(true.into(), Value::Null);
+            assert!(!submitted.contains(&share), "{share}");
+            submitted.push(share);
+        }
+        pool.answer(false.into(), json!([23, "not today"]));
+        assert!(miner.expect("share rejected: found by cpu").ends_with("not today (code 23)"));
+    }
+    miner.signal("TERM");
+    let log = miner.finish(0);
+    assert!(log.contains("200 good, 2 bad") && !log.contains("hunter2"), "{log}");
+}
+
+#[test]
+fn hash_prints_what_an_explorer_shows() {
+    let header = hex::encode(Algorithm::Blakecoin.known_block().header.as_bytes());
+    assert_eq!(
+        Program::start(&format!("hash -a blake256r8 {header}")).finish(0),
+        "000000ba5cae4648b1a2b823f84cc3424e5d96d7234b39c6bb42800b2c7639be\n"
+    );
+}
+
+#[test]
+fn bench_reports_a_rate_that_follows_from_its_count() {
+    let mut bench = Program::start("bench -a decred -t 1 --seconds 0.5 --json");
+    let report: Value = bench.finish(0).lines().last().unwrap().parse().unwrap();
+    let [hashes, seconds, rate] =
+        ["hashes", "seconds", "hashes_per_second"].map(|key| report[key].as_f64().unwrap());
+    assert!(hashes > 0.0 && seconds >= 0.5 && (rate * seconds - hashes).abs() < 1.0, "{report}");
+}
+
+#[test]
+fn mistakes_exit_with_2_and_name_the_cause() {
+    write_file("bad.toml", "\nthread = 1");
+    let (pool, node) = ("-o 127.0.0.1:1 -u w", "-o https://127.0.0.1:1 -u w");
+    for (arguments, cause) in [
+        (format!("mine {pool}"), "no algorithm"),
+        (format!("-a x12 {pool}"), "choose from decred,"),
+        ("-a x11 -u w".to_owned(), "no pool"),
+        ("-a x11 -o 127.0.0.1:1".to_owned(), "no user"),
+        ("-a x11 -u w -o w:hunter2@127.0.0.1:1".to_owned(), "give that with -u and -p"),
+        (format!("-a x11 {pool} --dialect legacy"), "cannot carry x11"),
+        (format!("-a x11 {pool} -d cpu -d CPU"), "named twice"),
+        (format!("-a x11 {pool} -t 1025"), "1024"),
+        (format!("-a x11 {pool} --tls-cert bad.toml"), "not encrypted"),
+        (format!("-a x11 {node}"), "no work for x11"),
+        (format!("-a decred {node}"), "needs --tls-cert"),
+        (format!("-a decred {node} --tls-cert bad.toml"), "PEM"),
+        ("-c bad.toml".to_owned(), "line 2: unknown field `thread`"),
+        ("-c absent.toml".to_owned(), "\"absent.toml\": No such file"),
+        ("hash -a x11 0z".to_owned(), "not hex"),
+        ("pool -a x11 --difficulty -1".to_owned(), "positive"),
+        ("bench -a x11 --seconds NaN".to_owned(), "a number from"),
+    ] {
+        let mut program = Program::start(&arguments);
+        let message = program.finish(2);
+        assert!(message.contains(cause) && !message.contains("hunter2"), "{arguments}: {message}");
+    }
+}
+
+#[test]
+fn a_port_in_use_exits_with_1() {
+    let taken = TcpListener::bind("127.0.0.1:0").unwrap();
+    let mut pool = Program::start(&format!("pool -a x11 --listen {}", taken.local_addr().unwrap()));
+    assert!(pool.finish(1).contains("in use"));
+}
