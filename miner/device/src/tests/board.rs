@@ -21,6 +21,10 @@ pub enum Defect {
     Repeats(usize),
     /// Reports nothing from the second lane.
     MuteLane,
+    /// Reports nothing when the filter is as strict as a real pool's.
+    StuckFilterBit,
+    /// Goes this far past the end of a range.
+    Overruns(u32),
     /// Stays busy and gets nowhere.
     Hangs,
     /// Flips a bit in the digest of every multiple of this.
@@ -90,6 +94,7 @@ impl Board {
                     Defect::Invents(period) if nonce.is_multiple_of(period) => 1,
                     Defect::Repeats(times) if passes => times,
                     Defect::MuteLane if index == 1 => 0,
+                    Defect::StuckFilterBit if zero_bits > 30 => 0,
                     _ => passes.into(),
                 };
                 if reports > 0 && lane.results.len() >= RESULT_FIFO {
@@ -170,7 +175,8 @@ impl Hardware for Board {
     }
 
     fn start(&mut self, lane: usize, first: u32, last: u32) {
-        self.lanes[lane].range = Some((first, last));
+        let extra = if let Defect::Overruns(extra) = self.design.defect { extra } else { 0 };
+        self.lanes[lane].range = Some((first, last + extra));
     }
 
     fn abort(&mut self, lane: usize) {

@@ -2,13 +2,14 @@
 
 use std::time::Duration;
 
+use blakesmith_link::{Reply, Request};
 use blakesmith_pow::Algorithm::{Blakecoin, Decred, X11};
-use tokio::time::sleep;
+use tokio::time::{Instant, sleep};
 
 use super::{
     board::{Defect, Design},
     owner::{Owner, all_shares, shares_in, work},
-    wire::{KINDS_OF_DAMAGE, Sent, Wire, damage, noise},
+    wire::{KINDS_OF_DAMAGE, Sent, Wire, damage, forgery, framed, noise},
 };
 use crate::{Command, Event, Fault, Outcome, fpga::Speed};
 
@@ -26,7 +27,11 @@ async fn one_damaged_frame_costs_one_resend_and_one_link_error() {
                 rng.take().into_iter().for_each(|mut rng| damage(frame, kind, &mut rng));
             }));
         }
+        let start = Instant::now();
         owner.search_exactly(work(Decred, 1, 5, 0..=999)).await;
+        let was_seen = !outbound && kind < KINDS_OF_DAMAGE - 1;
+        let timed_out = start.elapsed() > Duration::from_millis(250);
+        assert_eq!(timed_out, !was_seen, "{outbound} {kind}");
         let mut jobs = wire.bench().sent.clone();
         jobs.retain(|sent| *sent != Sent::Poll);
         assert!(jobs.len() == 2 && jobs[0] == jobs[1], "{outbound} {kind}: {jobs:?}");
@@ -52,6 +57,8 @@ async fn no_share_or_digest_is_lost_or_repeated_on_a_noisy_line() {
 #[tokio::test(start_paused = true)]
 async fn junk_in_either_direction_is_a_link_error_and_no_more() {
     let wire = Wire::new(Design::of(Decred), Speed::AsNeeded);
+    // Meant for an earlier miner, but with the tag of this one's Hello.
+    wire.bench().to_host.inject(&framed(1, &Reply::Done));
     wire.bench().to_host.inject(&b"\xff\x00BIOS built on\r\n".repeat(100));
     let mut owner = Owner::on(&wire, Decred);
     owner.up().await;
@@ -90,6 +97,41 @@ async fn a_wrong_nonce_is_a_hardware_error_and_is_never_passed_on() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_true_result_outside_its_range_is_a_hardware_error() {
+    for algorithm in [Decred, X11] {
+        let (mut owner, wire) = Owner::ready(algorithm).await;
+        wire.bench().board().design.defect = Defect::Overruns(3);
+        owner.search_exactly(all_shares(algorithm, 1, 5..=5)).await;
+        assert_eq!(owner.worker.counters().hardware_errors, 3);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_result_for_no_job_is_a_hardware_error() {
+    let (mut owner, wire) = Owner::ready(Decred).await;
+    wire.bench().to_host.tamper = forgery(|frame| {
+        let Ok(Reply::Status(mut status)) = frame.message() else { return None };
+        status.results.iter_mut().for_each(|found| found.job += 100);
+        Some(framed(frame.tag, &Reply::Status(status)))
+    });
+    owner.worker.send(Command::Search(all_shares(Decred, 1, 0..=3)));
+    assert_eq!(owner.until_finished(1).await.0, []);
+    assert_eq!(owner.worker.counters().hardware_errors, 4);
+}
+
+#[tokio::test(start_paused = true)]
+async fn results_shown_again_under_the_same_numbers_count_once_and_are_no_error() {
+    let (mut owner, wire) = Owner::ready(Decred).await;
+    wire.bench().to_device.tamper = forgery(|frame| {
+        let Ok(Request::Poll { .. }) = frame.message() else { return None };
+        Some(framed(frame.tag, &Request::Poll { next_result: 0 }))
+    });
+    owner.search_exactly(all_shares(Decred, 1, 0..=1)).await;
+    owner.search_exactly(all_shares(Decred, 2, 0..=1)).await;
+    assert_eq!(owner.worker.counters().hardware_errors, 0);
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_result_repeated_200_times_is_one_share() {
     for algorithm in [Decred, X11] {
         let (mut owner, wire) = Owner::ready(algorithm).await;
@@ -123,6 +165,7 @@ async fn a_corrupt_digest_never_gives_a_false_share() {
 async fn a_board_that_fails_the_known_answer_gets_no_work() {
     for (algorithm, defect, cause) in [
         (Decred, Defect::MuteLane, "missed nonce"),
+        (Decred, Defect::StuckFilterBit, "missed nonce 43240ee2"),
         (Blakecoin, Defect::Invents(128), "wrong result"),
         (X11, Defect::CorruptsDigests(5), "wrong result"),
     ] {

@@ -7,7 +7,9 @@ use std::{
     time::Duration,
 };
 
-use blakesmith_link::{Deframer, INITIAL_BAUD, Request};
+use blakesmith_link::{
+    Deframer, Frame, INITIAL_BAUD, Job, MAX_FRAME_BYTES, Message, Request, encode,
+};
 use blakesmith_runtime::Firmware;
 use tokio::io::{AsyncReadExt, AsyncWriteExt, DuplexStream};
 
@@ -113,7 +115,7 @@ impl Bench {
 
     fn note(&mut self, byte: u8) {
         let Some(Ok(frame)) = self.deframer.push(byte) else { return };
-        let noted = |job: blakesmith_link::Job<'_>, zero_bits| {
+        let noted = |job: Job<'_>, zero_bits| {
             let nonces = u64::from(job.last_nonce - job.first_nonce) + 1;
             Sent::Job { id: job.id, nonces, zero_bits }
         };
@@ -197,6 +199,22 @@ impl Line for Wire {
         self.bench().host_baud = baud;
         Ok(())
     }
+}
+
+/// With its delimiters.
+pub fn framed<'a>(tag: u8, message: &impl Message<'a>) -> Vec<u8> {
+    encode(tag, message, &mut [0; MAX_FRAME_BYTES]).unwrap().to_vec()
+}
+
+/// Replaces each frame for which `forge` gives another.
+pub fn forgery(forge: fn(Frame<'_>) -> Option<Vec<u8>>) -> Option<Tamper> {
+    Some(Box::new(move |frame| {
+        let mut deframer = Deframer::default();
+        frame.iter().for_each(|&byte| _ = deframer.push(byte));
+        if let Some(forged) = forge(deframer.push(0).unwrap().unwrap()) {
+            *frame = forged;
+        }
+    }))
 }
 
 /// Drops a byte, adds one, flips a bit, splits the frame in two, or loses all of it.
