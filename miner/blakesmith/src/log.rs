@@ -66,6 +66,9 @@ pub fn report(before: &Snapshot, now: &Snapshot) -> String {
     _ = match &now.source {
         SourceState::AwaitingJob => write!(line, "; waiting for a job"),
         SourceState::Down { cause } => write!(line, "; no job: {cause}"),
+        SourceState::Mining { .. } if now.is_job_exhausted => {
+            write!(line, "; the job has no nonces left, since the pool's extranonce2 is too short")
+        }
         SourceState::Mining { .. } => Ok(()),
     };
     for device in &now.devices {
@@ -118,6 +121,7 @@ mod tests {
                 ..Device::default()
             }],
             shares: Tally { accepted: 3, stale: 1, ..Tally::default() },
+            ..Snapshot::default()
         };
         assert_eq!(
             report(&at(10, 1_000_000), &at(20, 124_400_000)),

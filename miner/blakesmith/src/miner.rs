@@ -26,8 +26,9 @@ const FLUSH_TIME: Duration = Duration::from_millis(700);
 
 pub async fn run(settings: Settings, stop: impl Future<Output = ()>) -> anyhow::Result<()> {
     let mut miner = Miner::start(settings);
-    tokio::spawn(log::report_periodically(miner.published.subscribe()));
+    let reports = tokio::spawn(log::report_periodically(miner.published.subscribe()));
     let result = miner.mine(stop).await;
+    reports.abort();
     miner.publish();
     info!("stopping; overall {}", log::report(&Snapshot::default(), &miner.snapshot));
     miner.workers.shutdown().await;
@@ -212,6 +213,7 @@ impl Miner {
 
     fn publish(&mut self) {
         self.snapshot.uptime = self.started.elapsed();
+        self.snapshot.is_job_exhausted = self.scheduler.is_exhausted();
         for (index, device) in self.snapshot.devices.iter_mut().enumerate() {
             device.counters = self.workers.all[index].counters();
             device.is_held_back = self.scheduler.is_holding_back(index);

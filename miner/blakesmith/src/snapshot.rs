@@ -9,6 +9,7 @@ use blakesmith_stratum::Outcome;
 pub struct Snapshot {
     pub uptime: Duration,
     pub source: SourceState,
+    pub is_job_exhausted: bool,
     pub devices: Vec<Device>,
     pub shares: Tally,
 }

@@ -37,7 +37,7 @@ pub enum GetworkError {
 
 enum Call {
     Fetch,
-    Submit(Box<Share>),
+    Submit(Share),
 }
 
 /// Send each request that [`poll`](Self::poll) gives, and answer it with [`receive`](Self::receive)
@@ -82,9 +82,10 @@ impl Getwork {
         let (call, params) = match self.job_made.and_then(|_| self.book.next_share()) {
             Some(share) => {
                 let padding = PADDINGS.iter().filter(|(algorithm, _)| *algorithm == self.algorithm);
-                let mut data = share.header.as_bytes().to_vec();
+                let header = share.job.header(share.roll).with_nonce(share.nonce);
+                let mut data = header.as_bytes().to_vec();
                 data.extend(padding.flat_map(|(_, padding)| padding));
-                (Call::Submit(Box::new(share)), json!([hex::encode(data)]))
+                (Call::Submit(share), json!([hex::encode(data)]))
             }
             None if now >= self.fetch_at => (Call::Fetch, json!([])),
             None => return None,
@@ -110,9 +111,9 @@ impl Getwork {
                 // The node has moved on, through this block or despite it.
                 self.job_made = None;
                 match wire::refusal(&reply) {
-                    Some(reason) => self.book.settle(*share, Outcome::Rejected(printable(&reason))),
+                    Some(reason) => self.book.settle(share, Outcome::Rejected(printable(&reason))),
                     None => {
-                        self.book.settle(*share, Outcome::Accepted);
+                        self.book.settle(share, Outcome::Accepted);
                         self.book.end_jobs();
                         self.fetch_at = now;
                     }
@@ -127,7 +128,7 @@ impl Getwork {
     pub fn fail(&mut self) {
         self.job_made = None;
         if let Some(Call::Submit(share)) = self.open_call.take() {
-            self.in_doubt = Some(*share);
+            self.in_doubt = Some(share);
         }
     }
 

@@ -133,7 +133,7 @@ impl Job {
 pub struct Share {
     pub(crate) job: Arc<Job>,
     pub(crate) roll: u64,
-    pub(crate) header: Header,
+    pub(crate) nonce: u32,
     hash: PowHash,
     finder: usize,
 }
@@ -142,9 +142,8 @@ impl Share {
     /// Builds the header afresh from what will be submitted, and hashes it. `None` if it misses the
     /// job's target. `finder` is the caller's own, and comes back with the verdict.
     pub fn new(job: Arc<Job>, roll: u64, nonce: u32, finder: usize) -> Option<Self> {
-        let header = job.header(roll).with_nonce(nonce);
-        let hash = header.pow_hash();
-        hash.meets(job.target).then_some(Self { job, roll, header, hash, finder })
+        let hash = job.header(roll).with_nonce(nonce).pow_hash();
+        hash.meets(job.target).then_some(Self { job, roll, nonce, hash, finder })
     }
 
     pub fn hash(&self) -> PowHash {

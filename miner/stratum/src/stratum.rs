@@ -146,7 +146,7 @@ impl Stratum {
             && let Some(share) = self.book.next_share()
         {
             let (extranonce, time) = share.job.quote(share.roll);
-            let [time, nonce] = [time, share.header.nonce().to_le_bytes()]
+            let [time, nonce] = [time, share.nonce.to_le_bytes()]
                 .map(|field| hex::encode(self.login.dialect.reorder(field)));
             let params =
                 json!([self.login.user, share.job.id, hex::encode(extranonce), time, nonce]);
@@ -218,7 +218,9 @@ impl Stratum {
                 self.request("mining.authorize", credentials, now);
             }
             Some(AUTHORIZE_ID) if self.extranonce.is_some() && !self.authorized => {
-                if let Some(reason) = wire::refusal(reply) {
+                // Some pools say yes to a login with no more than the lack of an error.
+                let refusal = if reply["result"].is_null() { wire::error } else { wire::refusal };
+                if let Some(reason) = refusal(reply) {
                     return Err(StratumError::Login(mask(reason)));
                 }
                 self.authorized = true;

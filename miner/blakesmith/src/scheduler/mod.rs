@@ -105,6 +105,11 @@ impl Scheduler {
         self.devices[index].unsettled >= MAX_UNSETTLED_SHARES
     }
 
+    /// Whether every nonce of the job has been handed out.
+    pub fn is_exhausted(&self) -> bool {
+        self.job.as_ref().is_some_and(|job| self.positions.next_roll(job).is_none())
+    }
+
     /// Whether no work is out and every share has its verdict.
     pub fn is_settled(&self) -> bool {
         self.devices.iter().all(|device| device.assignments.is_empty() && device.unsettled == 0)

@@ -76,6 +76,9 @@ fn the_extranonce_rolls_at_the_last_nonce_and_an_exhausted_job_is_not_searched_a
     scheduler.set_job(None);
     scheduler.set_job(job(1, 1, 1.0));
     assert_eq!(ask(&mut scheduler, 0, 1), None);
+    assert!(scheduler.is_exhausted());
+    scheduler.set_job(job(2, 1, 1.0));
+    assert!(!scheduler.is_exhausted());
 }
 
 #[test]

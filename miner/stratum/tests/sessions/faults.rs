@@ -20,7 +20,7 @@ fn an_early_job_is_mined_however_the_bytes_are_cut() {
         r#"{"id":"1","result":[["mining.notify","x"],"0a0b0c0d","4"]}"#,
         "",
         r#"{"id":null,"method":"mining.set_difficulty","params":[64]}"#,
-        r#"{"id":2,"result":true,"error":null}"#,
+        r#"{"id":2,"result":null,"error":null}"#,
         "",
     ]
     .join("\r\n");
