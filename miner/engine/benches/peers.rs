@@ -3,11 +3,11 @@
 //! Arguments select algorithms: `cargo bench -p blakesmith-engine -- x11`.
 
 use std::hint::black_box;
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{env, thread};
 
 use blakesmith_engine::{Engine, Scanner};
-use blakesmith_pow::{Algorithm, Header};
+use blakesmith_pow::{Algorithm, Header, UnknownAlgorithm};
 use cpu_time::ThreadTime;
 
 /// Contenders take turns this short, so that all of them meet the same clock speed and load.
@@ -23,15 +23,16 @@ struct Contender {
     work: Box<dyn Fn(u32)>,
 }
 
-fn main() {
-    let chosen: Vec<Algorithm> = std::env::args()
-        .skip(1)
-        .filter(|argument| !argument.starts_with('-'))
-        .map(|name| name.parse().unwrap_or_else(|error| panic!("{error}")))
-        .collect();
-    for algorithm in if chosen.is_empty() { &Algorithm::ALL[..] } else { &chosen } {
-        report(algorithm.known_block().header);
+fn main() -> Result<(), UnknownAlgorithm> {
+    let (flags, names): (Vec<_>, Vec<_>) = env::args().skip(1).partition(|a| a.starts_with('-'));
+    // `cargo test --all-targets` runs this too, but without the flag.
+    if flags.iter().any(|flag| flag == "--bench") {
+        let chosen: Vec<Algorithm> = names.iter().map(|a| a.parse()).collect::<Result<_, _>>()?;
+        for algorithm in if chosen.is_empty() { &Algorithm::ALL[..] } else { &chosen } {
+            report(algorithm.known_block().header);
+        }
     }
+    Ok(())
 }
 
 fn report(header: Header) {
@@ -44,7 +45,8 @@ fn report(header: Header) {
     }
     let scanner = Engine::fastest().prepare(&header);
     let scaling = two_thread_scaling(&scanner, (rates[0] / 20.0) as u32);
-    println!("  two threads give {scaling:.2} times one\n");
+    println!("  two threads give {scaling:.2} times one");
+    println!("  a new job's first hash takes {:.1} µs\n", 1e6 * seconds_to_first_hash(&header));
 }
 
 fn scanning(name: &'static str, engine: Engine, header: &Header) -> Contender {
@@ -132,6 +134,15 @@ fn two_thread_scaling(scanner: &Scanner, count: u32) -> f64 {
         start.elapsed().as_secs_f64()
     };
     median((0..9).map(|_| 2.0 * seconds(1) / seconds(2)).collect())
+}
+
+fn seconds_to_first_hash(header: &Header) -> f64 {
+    let seconds = |_| {
+        let start = Instant::now();
+        scan(&Engine::fastest().prepare(black_box(header)), 1);
+        start.elapsed().as_secs_f64()
+    };
+    median((0..TURNS).map(seconds).collect())
 }
 
 fn median(mut values: Vec<f64>) -> f64 {

@@ -2,8 +2,8 @@
 
 use blakesmith_pow::Header;
 
-use super::{INITIAL, NONCE_WORD, ROTATIONS_32, TopWord, TopWords};
-use crate::vector::{Path, Word32, unroll};
+use super::{INITIAL, NONCE_WORD, ROTATIONS_32, Search};
+use crate::vector::{Kernel, Path, Vectors, Word32, unroll};
 
 const PERMUTATION: [usize; 16] = [2, 6, 3, 10, 7, 0, 4, 13, 1, 11, 12, 5, 9, 14, 15, 8];
 const BLOCK_LEN: u32 = 52;
@@ -22,33 +22,24 @@ impl Job {
     pub fn new(header: &Header) -> Self {
         let midstate = header.midstate().expect("the header is longer than a block");
         Self {
-            midstate: super::words(&midstate, u32::from_le_bytes),
-            block: super::words(&header.last_block(), u32::from_le_bytes),
+            midstate: super::split(&midstate, u32::from_le_bytes),
+            block: super::split(&header.last_block(), u32::from_le_bytes),
         }
     }
 
     pub fn top_words(&self, path: Path, first: u32, words: &mut [u32]) {
-        if self.block[USUALLY_ZERO].iter().all(|&word| word == 0) {
-            path.run(TopWords { hash: WithZeros(*self), first, words });
-        } else {
-            path.run(TopWords { hash: *self, first, words });
+        path.run(Search { job: *self, first, results: words });
+    }
+
+    #[inline(always)]
+    fn search<W: Word32>(self, first: u32, top_words: &mut [u32]) {
+        let mut nonce = W::counting_from(first);
+        for lanes in top_words.chunks_exact_mut(W::LANES) {
+            self.top_word(nonce).write_lanes(lanes);
+            nonce = nonce + W::splat(W::LANES as u32);
         }
     }
-}
 
-/// A job whose usually zero words are zero. Telling the compiler so saves 35 additions.
-struct WithZeros(Job);
-
-impl TopWord for WithZeros {
-    #[inline(always)]
-    fn top_word<W: Word32>(&self, nonce: W) -> W {
-        let mut job = self.0;
-        job.block[USUALLY_ZERO].fill(0);
-        job.top_word(nonce)
-    }
-}
-
-impl TopWord for Job {
     #[inline(always)]
     fn top_word<W: Word32>(&self, nonce: W) -> W {
         let (mut v, mut message) = ([W::zero(); 16], [W::zero(); 16]);
@@ -66,6 +57,20 @@ impl TopWord for Job {
             permute(&mut message);
         });
         v[7] ^ v[15]
+    }
+}
+
+impl Kernel for Search<'_, Job, u32> {
+    #[inline(always)]
+    fn run<V: Vectors>(self) {
+        let Self { mut job, first, results } = self;
+        if job.block[USUALLY_ZERO].iter().all(|&word| word == 0) {
+            // In this copy of the loop the compiler knows the zeros, and drops 35 additions.
+            job.block[USUALLY_ZERO].fill(0);
+            job.search::<V::Word32>(first, results);
+        } else {
+            job.search::<V::Word32>(first, results);
+        }
     }
 }
 

@@ -1,14 +1,14 @@
 //! The block that holds the nonce, for each hash of the BLAKE family.
 //!
-//! Each is unrolled whole inside its loop over nonces. The compiler then does what the gateware's
-//! generator does: it folds constant words, lifts out of the loop whatever does not depend on the
-//! nonce, and drops whatever does not reach the top word.
+//! The first and last rounds lie unrolled inside the loop over nonces. The compiler then does
+//! what the gateware's generator does: it folds constant words, lifts out of the loop whatever
+//! does not depend on the nonce, and drops whatever does not reach the top word.
 
 pub mod blake256;
 pub mod blake3;
 pub mod blake512;
 
-use crate::vector::{Kernel, Lanes, Vectors, Word, Word32, unroll};
+use crate::vector::{Word, unroll};
 
 /// The message permutations of BLAKE-256 and BLAKE-512.
 const SIGMA: [[usize; 16]; 10] = [
@@ -46,6 +46,14 @@ const NONCE_WORD: usize = 3;
 /// The right rotations of G on 32-bit words.
 const ROTATIONS_32: [usize; 4] = [16, 12, 8, 7];
 
+/// A kernel that fills `results` for `first` and the nonces after it.
+struct Search<'a, Job, Result> {
+    /// A copy, so that the compiler can see that writing results does not change it.
+    job: Job,
+    first: u32,
+    results: &'a mut [Result],
+}
+
 /// G on the four columns and then on the four diagonals, taking two of `words` each.
 #[inline(always)]
 fn round<W: Word>(v: &mut [W; 16], words: &[W; 16], rotations: [usize; 4]) {
@@ -54,61 +62,99 @@ fn round<W: Word>(v: &mut [W; 16], words: &[W; 16], rotations: [usize; 4]) {
             unroll!(for i in 0..4 {
                 let (a, b) = (i, 4 + (i + slope) % 4);
                 let (c, d) = (8 + (i + 2 * slope) % 4, 12 + (i + 3 * slope) % 4);
-                v[a] = v[a] + words[8 * slope + 2 * i + half] + v[b];
-                v[d] = (v[d] ^ v[a]).rotate_left(W::BITS - rotations[2 * half]);
+                // Left to itself, the compiler lengthens the critical path by reordering the
+                // sum, and splits each shuffle that rotates `d` into two.
+                v[a] = (v[a] + words[8 * slope + 2 * i + half]).opaque() + v[b];
+                v[d] = (v[d] ^ v[a]).rotate_left(W::BITS - rotations[2 * half]).opaque();
                 v[c] = v[c] + v[d];
-                v[b] = (v[b] ^ v[c]).rotate_left(W::BITS - rotations[2 * half + 1]);
+                v[b] = (v[b] ^ v[c]).rotate_left(W::BITS - rotations[2 * half + 1]).opaque();
             });
         });
     });
 }
 
-/// The state of BLAKE-256 or BLAKE-512 before its rounds, with no salt.
-#[inline(always)]
-fn initial_state<W: Word>(chain: &[W; 8], constants: &[W; 16], bits: W) -> [W; 16] {
-    let mut v = *constants;
-    v[..8].copy_from_slice(chain);
-    v[8..].copy_from_slice(&constants[..8]);
-    v[12] = v[12] ^ bits;
-    v[13] = v[13] ^ bits;
-    v
+/// The last block of BLAKE-256 or BLAKE-512, with no salt. Word `NONCE` varies.
+#[derive(Clone, Copy)]
+struct LastBlock<W, const NONCE: usize> {
+    chain: [W; 8],
+    message: [W; 16],
+    constants: [W; 16],
+    rotations: [usize; 4],
 }
 
-/// The words that BLAKE-256 or BLAKE-512 takes in a round.
-#[inline(always)]
-fn schedule<W: Word>(message: &[W; 16], constants: &[W; 16], round: usize) -> [W; 16] {
-    let sigma = &SIGMA[round % 10];
-    let mut words = *message;
-    unroll!(for i in 0..16 {
-        words[i] = message[sigma[i]] ^ constants[sigma[i ^ 1]];
-    });
-    words
-}
-
-/// A hash on 32-bit words, cut down to the top word of its proof-of-work number.
-trait TopWord {
-    fn top_word<W: Word32>(&self, nonce: W) -> W;
-}
-
-struct TopWords<'a, H> {
-    /// A copy, so that the compiler can see that writing `words` does not change it.
-    hash: H,
-    first: u32,
-    words: &'a mut [u32],
-}
-
-impl<H: TopWord> Kernel for TopWords<'_, H> {
+impl<W: Word, const NONCE: usize> LastBlock<W, NONCE> {
+    /// The words of every round, which [`compress`](Self::compress) then need only patch.
     #[inline(always)]
-    fn run<V: Vectors>(self) {
-        let Self { hash, first, words } = self;
-        let mut nonce = V::Word32::splat(first) + V::Word32::lane_numbers();
-        for lanes in words.chunks_exact_mut(V::Word32::LANES) {
-            hash.top_word(nonce).write_lanes(lanes);
-            nonce = nonce + V::Word32::splat(V::Word32::LANES as u32);
+    fn schedule<const ROUNDS: usize>(self) -> [[W; 16]; ROUNDS] {
+        let mut schedule = [self.message; ROUNDS];
+        for (round, words) in schedule.iter_mut().enumerate() {
+            *words = self.words(round);
         }
+        schedule
+    }
+
+    #[inline(always)]
+    fn words(self, round: usize) -> [W; 16] {
+        let sigma = &SIGMA[round % 10];
+        let mut words = self.message;
+        unroll!(for i in 0..16 {
+            words[i] = self.message[sigma[i]] ^ self.constants[sigma[i ^ 1]];
+        });
+        words
+    }
+
+    /// The next chaining value, with `nonce` as the varying word.
+    #[inline(always)]
+    fn compress<const ROUNDS: usize>(
+        mut self,
+        nonce: W,
+        schedule: &mut [[W; 16]; ROUNDS],
+    ) -> [W; 8] {
+        const { assert!(ROUNDS.is_multiple_of(2) && ROUNDS <= 16) };
+        self.message[NONCE] = nonce;
+        unroll!(for round in 1..15 {
+            if round < ROUNDS - 1 {
+                let place = const { places(NONCE) }[round % 10];
+                schedule[round][place] = self.words(round)[place];
+            }
+        });
+
+        let mut v = self.constants;
+        unroll!(for i in 0..8 {
+            (v[i], v[i + 8]) = (self.chain[i], self.constants[i]);
+        });
+        // The last block's counter is the length that ends its padding.
+        v[12] = v[12] ^ self.message[15];
+        v[13] = v[13] ^ self.message[15];
+
+        round(&mut v, &self.words(0), self.rotations);
+        // Unrolled, these would overflow a hardware thread's share of the decoded-code cache.
+        for [even, odd] in schedule[1..ROUNDS - 1].as_chunks().0 {
+            round(&mut v, even, self.rotations);
+            round(&mut v, odd, self.rotations);
+        }
+        round(&mut v, &self.words(ROUNDS - 1), self.rotations);
+
+        unroll!(for i in 0..8 {
+            self.chain[i] = self.chain[i] ^ v[i] ^ v[i + 8];
+        });
+        self.chain
     }
 }
 
-fn words<T, const SIZE: usize, const N: usize>(bytes: &[u8], read: fn([u8; SIZE]) -> T) -> [T; N] {
+/// Where each permutation puts a word of the message.
+const fn places(word: usize) -> [usize; 10] {
+    let mut places = [0; 10];
+    let mut round = 0;
+    while round < 10 {
+        while SIGMA[round][places[round]] != word {
+            places[round] += 1;
+        }
+        round += 1;
+    }
+    places
+}
+
+fn split<T, const SIZE: usize, const N: usize>(bytes: &[u8], read: fn([u8; SIZE]) -> T) -> [T; N] {
     std::array::from_fn(|i| read(bytes.as_chunks().0[i]))
 }

@@ -6,7 +6,10 @@
 
 #![allow(unsafe_code)]
 
+use std::arch::asm;
 use std::arch::x86_64::*;
+use std::array;
+use std::hint::black_box;
 use std::ops::{Add, BitAnd, BitOr, BitXor, Not, Shl, Shr, Sub};
 
 use bytemuck::must_cast;
@@ -43,12 +46,21 @@ impl Detected {
 
 #[target_feature(enable = "avx2,aes,vaes")]
 fn run_with_vaes(kernel: impl Kernel) {
+    align_stack();
     kernel.run::<Avx2<true>>();
 }
 
 #[target_feature(enable = "avx2,aes")]
 fn run_with_aes(kernel: impl Kernel) {
+    align_stack();
     kernel.run::<Avx2<false>>();
+}
+
+/// The compiler aligns a frame for a vector whose address is taken, but not for spilled ones.
+/// Without this, their place in the stack would decide whether they straddle cache lines.
+#[inline(always)]
+fn align_stack() {
+    black_box(&must_cast::<_, __m256i>([0u8; 32]));
 }
 
 struct Avx2<const VAES: bool>;
@@ -75,6 +87,16 @@ macro_rules! detected {
         // AVX2 and AES-NI, and for VAES wherever `VAES` is true. No pointer is involved.
         unsafe { $intrinsics }
     };
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn opaque(mut value: __m256i) -> __m256i {
+    // SAFETY: the assembly is only a comment.
+    unsafe {
+        asm!("/* {} */", inout(ymm_reg) value, options(pure, nomem, nostack, preserves_flags));
+    }
+    value
 }
 
 macro_rules! binary_methods {
@@ -110,14 +132,19 @@ macro_rules! word {
             }
 
             #[inline(always)]
-            fn lane_numbers() -> Self {
-                let numbers: [$scalar; 256 / Self::BITS] = std::array::from_fn(|i| i as $scalar);
-                Self(must_cast(numbers))
+            fn counting_from(first: u32) -> Self {
+                let steps: [$scalar; 256 / Self::BITS] = array::from_fn(|i| i as $scalar);
+                Self::splat(first.into()) + Self(must_cast(steps))
+            }
+
+            #[inline(always)]
+            fn opaque(self) -> Self {
+                Self(detected!(opaque(self.0)))
             }
 
             #[inline(always)]
             fn swap_bytes(self) -> Self {
-                let sources: [u8; 32] = std::array::from_fn(|i| (i ^ (Self::BITS / 8 - 1)) as u8);
+                let sources: [u8; 32] = array::from_fn(|i| (i ^ (Self::BITS / 8 - 1)) as u8);
                 Self(detected!(_mm256_shuffle_epi8(self.0, must_cast(sources))))
             }
         }
@@ -258,18 +285,16 @@ impl<const VAES: bool> BitXor for BlockPair<VAES> {
 }
 
 /// Without VAES, an AES instruction takes half of a register at a time.
-macro_rules! aes_method {
-    ($method:ident, $wide:ident, $narrow:ident) => {
-        #[inline(always)]
-        fn $method(self, key: Self) -> Self {
-            if VAES {
-                return Self(detected!($wide(self.0, key.0)));
-            }
-            Self(detected!(_mm256_set_m128i(
-                $narrow(_mm256_extracti128_si256(self.0, 1), _mm256_extracti128_si256(key.0, 1)),
-                $narrow(_mm256_castsi256_si128(self.0), _mm256_castsi256_si128(key.0)),
-            )))
-        }
+macro_rules! aes {
+    ($wide:ident or $narrow:ident, $state:expr, $key:expr) => {
+        Self(detected!(if VAES {
+            $wide($state, $key)
+        } else {
+            _mm256_set_m128i(
+                $narrow(_mm256_extracti128_si256($state, 1), _mm256_extracti128_si256($key, 1)),
+                $narrow(_mm256_castsi256_si128($state), _mm256_castsi256_si128($key)),
+            )
+        }))
     };
 }
 
@@ -279,8 +304,18 @@ impl<const VAES: bool> Block for BlockPair<VAES> {
         Self(detected!(_mm256_broadcastsi128_si256(must_cast(value))))
     }
 
-    aes_method!(aes_round, _mm256_aesenc_epi128, _mm_aesenc_si128);
-    aes_method!(aes_last_round, _mm256_aesenclast_epi128, _mm_aesenclast_si128);
+    #[inline(always)]
+    fn aes_round(self, key: Self) -> Self {
+        aes!(_mm256_aesenc_epi128 or _mm_aesenc_si128, self.0, key.0)
+    }
+
+    #[inline(always)]
+    fn rotate_and_substitute(self, bytes: usize, key: Self) -> Self {
+        // The shuffle also undoes in advance ShiftRows, which takes byte `i` to `13 * i`.
+        let sources: [u8; 32] = array::from_fn(|i| ((13 * i + bytes) % 16) as u8);
+        let rotated = detected!(_mm256_shuffle_epi8(self.0, must_cast(sources)));
+        aes!(_mm256_aesenclast_epi128 or _mm_aesenclast_si128, rotated, key.0)
+    }
 
     #[inline(always)]
     fn double_with_offset(self) -> Self {
@@ -288,11 +323,6 @@ impl<const VAES: bool> Block for BlockPair<VAES> {
         let offset = Self::splat_byte(DOUBLING_OFFSET).0;
         Self(detected!(_mm256_add_epi8(self.0, self.0)))
             ^ Self(detected!(_mm256_shuffle_epi8(offset, self.0)))
-    }
-
-    #[inline(always)]
-    fn shuffle(self, sources: &[u8; 16]) -> Self {
-        Self(detected!(_mm256_shuffle_epi8(self.0, Self::splat(must_cast(*sources)).0)))
     }
 
     #[inline(always)]

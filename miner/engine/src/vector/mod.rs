@@ -10,6 +10,8 @@ mod portable;
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Not, Shl, Shr, Sub};
 
+pub use portable::{U32x4, U64x1};
+
 /// What one stage of X11 hands to the next.
 pub type Digest = [u8; 64];
 
@@ -52,8 +54,8 @@ pub trait Word:
     const BITS: usize = 8 * size_of::<Self::Scalar>();
 
     fn splat(value: Self::Scalar) -> Self;
-    /// Lane `i` holds `i`.
-    fn lane_numbers() -> Self;
+    /// Lane `i` holds `first + i`, of which only the low 32 bits are defined.
+    fn counting_from(first: u32) -> Self;
     fn swap_bytes(self) -> Self;
 
     #[inline(always)]
@@ -73,7 +75,14 @@ pub trait Word:
     /// The compiler turns rotations by whole bytes into one shuffle.
     #[inline(always)]
     fn rotate_left(self, bits: usize) -> Self {
-        if bits == 0 { self } else { (self << bits) | (self >> (Self::BITS - bits)) }
+        (self << bits) | (self >> ((Self::BITS - bits) % Self::BITS))
+    }
+
+    /// The same value, which the compiler must compute as written and cannot see into. It costs
+    /// no instruction, and stops rewrites that would make a kernel slower.
+    #[inline(always)]
+    fn opaque(self) -> Self {
+        self
     }
 }
 
@@ -99,13 +108,11 @@ pub trait Block: Lanes<4> {
     fn splat(value: u128) -> Self;
     /// ShiftRows, SubBytes, MixColumns, then the key.
     fn aes_round(self, key: Self) -> Self;
-    /// The same without MixColumns.
-    fn aes_last_round(self, key: Self) -> Self;
+    /// Rotates the bytes towards the first, then applies SubBytes and the key.
+    fn rotate_and_substitute(self, bytes: usize, key: Self) -> Self;
     /// Doubles each byte in AES's field and adds [`DOUBLING_OFFSET`], which is an instruction
     /// cheaper than doubling alone. Callers cancel the offset in a round key.
     fn double_with_offset(self) -> Self;
-    /// Byte `i` of the result is byte `sources[i]`.
-    fn shuffle(self, sources: &[u8; 16]) -> Self;
     /// The 32 bytes `self[0], other[0], self[1], other[1], ...`.
     fn interleave(self, other: Self) -> [Self; 2];
     /// Bytes 4 to 15, then the first four of `next`.

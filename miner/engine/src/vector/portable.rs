@@ -1,8 +1,12 @@
-//! Vectors of one lane, in plain Rust, for any processor.
+//! Vectors for any processor: `wide` maps them to SSE2, to NEON or to plain integers, and AES is
+//! done with tables.
 
 use std::array;
 use std::num::Wrapping;
-use std::ops::BitXor;
+use std::ops::{Add, BitAnd, BitOr, BitXor, Not, Shl, Shr, Sub};
+
+use bytemuck::must_cast;
+use wide::{i8x16, i16x8, u8x16, u32x4};
 
 use super::{Block, DOUBLING_OFFSET, Digest, Kernel, Lanes, Vectors, Word, Word32};
 
@@ -14,93 +18,147 @@ pub fn run(kernel: impl Kernel) {
 struct Portable;
 
 impl Vectors for Portable {
-    type Word32 = Wrapping<u32>;
-    type Word64 = Wrapping<u64>;
-    type Block = Bytes;
+    type Word32 = U32x4;
+    type Word64 = U64x1;
+    type Block = u8x16;
 }
 
-macro_rules! word {
-    ($scalar:ty, $parts:literal) => {
-        impl Word for Wrapping<$scalar> {
-            type Scalar = $scalar;
+/// Two lanes would gain nothing: an integer rotates in one instruction, and a vector in three.
+pub type U64x1 = Wrapping<u64>;
+
+impl Word for U64x1 {
+    type Scalar = u64;
+
+    #[inline(always)]
+    fn splat(value: u64) -> Self {
+        Self(value)
+    }
+
+    #[inline(always)]
+    fn counting_from(first: u32) -> Self {
+        Self(first.into())
+    }
+
+    #[inline(always)]
+    fn swap_bytes(self) -> Self {
+        Self(self.0.swap_bytes())
+    }
+}
+
+impl Lanes<8> for U64x1 {
+    const LANES: usize = 1;
+
+    fn load(digests: &[Digest]) -> [Self; 8] {
+        array::from_fn(|i| Self(u64::from_le_bytes(digests[0].as_chunks().0[i])))
+    }
+
+    fn store(words: [Self; 8], digests: &mut [Digest]) {
+        digests[0] = must_cast(words.map(|word| word.0.to_le_bytes()));
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct U32x4(u32x4);
+
+impl U32x4 {
+    pub fn first_lane(self) -> u32 {
+        self.0.to_array()[0]
+    }
+}
+
+macro_rules! operators {
+    ($($operator:ident $method:ident),+ ; $($shift:ident $shift_method:ident),+) => {
+        $(impl $operator for U32x4 {
+            type Output = Self;
 
             #[inline(always)]
-            fn splat(value: $scalar) -> Self {
-                Self(value)
+            fn $method(self, other: Self) -> Self {
+                Self(self.0.$method(other.0))
             }
+        })+
+        $(impl $shift<usize> for U32x4 {
+            type Output = Self;
 
             #[inline(always)]
-            fn lane_numbers() -> Self {
-                Self(0)
+            fn $shift_method(self, bits: usize) -> Self {
+                Self(self.0.$shift_method(bits as u32))
             }
-
-            #[inline(always)]
-            fn swap_bytes(self) -> Self {
-                Self(self.0.swap_bytes())
-            }
-
-            #[inline(always)]
-            fn rotate_left(self, bits: usize) -> Self {
-                Self(self.0.rotate_left(bits as u32))
-            }
-        }
-
-        impl Lanes<$parts> for Wrapping<$scalar> {
-            const LANES: usize = 1;
-
-            fn load(digests: &[Digest]) -> [Self; $parts] {
-                array::from_fn(|i| Self(<$scalar>::from_le_bytes(digests[0].as_chunks().0[i])))
-            }
-
-            fn store(words: [Self; $parts], digests: &mut [Digest]) {
-                digests[0].copy_from_slice(words.map(|word| word.0.to_le_bytes()).as_flattened());
-            }
-        }
+        })+
     };
 }
 
-word!(u32, 16);
-word!(u64, 8);
+operators!(Add add, Sub sub, BitAnd bitand, BitOr bitor, BitXor bitxor; Shl shl, Shr shr);
 
-#[inline(always)]
-fn on_halves(a: Wrapping<u32>, b: Wrapping<u32>, operation: fn(i32, i32) -> i32) -> Wrapping<u32> {
-    let half = |shift: u32| {
-        let result = operation(((a.0 >> shift) as i16).into(), ((b.0 >> shift) as i16).into());
-        u32::from(result as u16) << shift
-    };
-    Wrapping(half(0) | half(16))
+impl Not for U32x4 {
+    type Output = Self;
+
+    #[inline(always)]
+    fn not(self) -> Self {
+        Self(!self.0)
+    }
 }
 
-impl Word32 for Wrapping<u32> {
+impl Word for U32x4 {
+    type Scalar = u32;
+
+    #[inline(always)]
+    fn splat(value: u32) -> Self {
+        Self(u32x4::splat(value))
+    }
+
+    #[inline(always)]
+    fn counting_from(first: u32) -> Self {
+        Self::splat(first) + Self(u32x4::from_array([0, 1, 2, 3]))
+    }
+
+    #[inline(always)]
+    fn swap_bytes(self) -> Self {
+        Self(u32x4::from_array(self.0.to_array().map(u32::swap_bytes)))
+    }
+}
+
+impl Lanes<16> for U32x4 {
+    const LANES: usize = 4;
+
+    fn load(digests: &[Digest]) -> [Self; 16] {
+        let word = |lane: usize, i: usize| u32::from_le_bytes(digests[lane].as_chunks().0[i]);
+        array::from_fn(|i| Self(u32x4::from_array(array::from_fn(|lane| word(lane, i)))))
+    }
+
+    fn store(words: [Self; 16], digests: &mut [Digest]) {
+        for (lane, digest) in digests[..Self::LANES].iter_mut().enumerate() {
+            *digest = must_cast(words.map(|word| word.0.to_array()[lane].to_le_bytes()));
+        }
+    }
+}
+
+macro_rules! methods_on_halves {
+    ($($method:ident = $operation:path),+) => {$(
+        #[inline(always)]
+        fn $method(self, other: Self) -> Self {
+            let [a, b]: [i16x8; 2] = must_cast([self.0, other.0]);
+            Self(must_cast($operation(a, b)))
+        }
+    )+};
+}
+
+impl Word32 for U32x4 {
     #[inline(always)]
     fn write_lanes(self, lanes: &mut [u32]) {
-        lanes[0] = self.0;
+        lanes.copy_from_slice(self.0.as_array());
     }
 
-    #[inline(always)]
-    fn add_halves(self, other: Self) -> Self {
-        on_halves(self, other, |a, b| a + b)
-    }
-
-    #[inline(always)]
-    fn sub_halves(self, other: Self) -> Self {
-        on_halves(self, other, |a, b| a - b)
-    }
-
-    #[inline(always)]
-    fn mul_low_halves(self, other: Self) -> Self {
-        on_halves(self, other, |a, b| a * b)
-    }
-
-    #[inline(always)]
-    fn mul_high_halves(self, other: Self) -> Self {
-        on_halves(self, other, |a, b| (a * b) >> 16)
-    }
+    methods_on_halves!(
+        add_halves = Add::add,
+        sub_halves = Sub::sub,
+        mul_low_halves = std::ops::Mul::mul,
+        mul_high_halves = i16x8::mul_keep_high
+    );
 }
 
 /// Multiplication by two in AES's field.
 const fn double(byte: u8) -> u8 {
-    (byte << 1) ^ ((byte.cast_signed() >> 7).cast_unsigned() & 0x1b)
+    (byte << 1) ^ ((byte >> 7) * 0x1b)
 }
 
 /// AES's S-box: the field's inverse, then an affine map.
@@ -133,75 +191,65 @@ static MIXED_S_BOX: [u32; 256] = {
     table
 };
 
-#[derive(Clone, Copy)]
-#[repr(align(16))]
-struct Bytes([u8; 16]);
-
-impl Bytes {
-    /// The byte that ShiftRows brings to position `i`.
-    #[inline(always)]
-    fn shifted(&self, i: usize) -> usize {
-        self.0[5 * i % 16].into()
-    }
-}
-
-impl BitXor for Bytes {
-    type Output = Self;
-
-    #[inline]
-    fn bitxor(self, other: Self) -> Self {
-        Self(array::from_fn(|i| self.0[i] ^ other.0[i]))
-    }
-}
-
-impl Lanes<4> for Bytes {
+impl Lanes<4> for u8x16 {
     const LANES: usize = 1;
 
     fn load(digests: &[Digest]) -> [Self; 4] {
-        array::from_fn(|i| Self(digests[0].as_chunks().0[i]))
+        must_cast(digests[0])
     }
 
     fn store(blocks: [Self; 4], digests: &mut [Digest]) {
-        digests[0].copy_from_slice(blocks.map(|block| block.0).as_flattened());
+        digests[0] = must_cast(blocks);
     }
 }
 
-impl Block for Bytes {
-    #[inline]
+impl Block for u8x16 {
+    #[inline(always)]
     fn splat(value: u128) -> Self {
-        Self(value.to_le_bytes())
+        Self::from_array(value.to_le_bytes())
     }
 
+    #[inline(never)]
     fn aes_round(self, key: Self) -> Self {
-        let columns: [[u8; 4]; 4] = array::from_fn(|column| {
-            let term =
-                |row| MIXED_S_BOX[self.shifted(4 * column + row)].rotate_left(8 * row as u32);
-            (term(0) ^ term(1) ^ term(2) ^ term(3)).to_le_bytes()
+        let columns: [u32; 4] = array::from_fn(|column| {
+            let term = |row: usize| {
+                let byte = self.as_array()[(4 * column + 5 * row) % 16];
+                MIXED_S_BOX[usize::from(byte)].rotate_left(8 * row as u32)
+            };
+            (term(0) ^ term(1) ^ term(2) ^ term(3)).to_le()
         });
-        Self(bytemuck::must_cast(columns)) ^ key
+        must_cast::<_, Self>(u32x4::from_array(columns)) ^ key
     }
 
-    #[inline]
-    fn aes_last_round(self, key: Self) -> Self {
-        Self(array::from_fn(|i| S_BOX[self.shifted(i)])) ^ key
+    #[inline(always)]
+    fn rotate_and_substitute(self, bytes: usize, key: Self) -> Self {
+        substitute(&[self.to_array(); 2].as_flattened()[bytes..].as_chunks().0[0]) ^ key
     }
 
-    #[inline]
+    #[inline(always)]
     fn double_with_offset(self) -> Self {
-        Self(self.0.map(|byte| double(byte) ^ DOUBLING_OFFSET))
+        let top_bit_set: Self = must_cast(must_cast::<_, i8x16>(self).simd_lt(i8x16::ZERO));
+        (self + self) ^ (!top_bit_set & Self::splat_byte(DOUBLING_OFFSET))
     }
 
-    #[inline]
-    fn shuffle(self, sources: &[u8; 16]) -> Self {
-        Self(sources.map(|source| self.0[usize::from(source) % 16]))
-    }
-
+    #[inline(always)]
     fn interleave(self, other: Self) -> [Self; 2] {
-        [0, 8].map(|start| Self(array::from_fn(|i| [self, other][i % 2].0[start + i / 2])))
+        [self.interleave_low(other), self.interleave_high(other)]
     }
 
-    #[inline]
+    #[inline(always)]
     fn shift_in_word(self, next: Self) -> Self {
-        Self::splat(u128::from_le_bytes(self.0) >> 32 | u128::from_le_bytes(next.0) << 96)
+        let [_, a, b, c, d, ..]: [u32; 8] = must_cast([self, next]);
+        must_cast([a, b, c, d])
     }
+}
+
+#[inline(never)]
+fn substitute(bytes: &[u8; 16]) -> u8x16 {
+    // Whole words enter a vector much faster than single bytes do.
+    let word = |i: usize| {
+        let term = |j: usize| u32::from(S_BOX[usize::from(bytes[4 * i + j])]) << (8 * j);
+        (term(0) | term(1) | term(2) | term(3)).to_le()
+    };
+    must_cast(u32x4::from_array(array::from_fn(word)))
 }

@@ -1,15 +1,14 @@
 //! CubeHash16/32-512: sixteen rounds for each block of 32 bytes.
 
-use std::num::Wrapping;
 use std::sync::LazyLock;
 
-use crate::vector::{Word32, unroll};
+use crate::vector::{U32x4, Word, Word32, unroll};
 
 static INITIAL: LazyLock<[u32; 32]> = LazyLock::new(|| {
-    let mut state = [Wrapping(0); 32];
-    state[..3].copy_from_slice(&[64, 32, 16].map(Wrapping));
+    let mut state = [U32x4::zero(); 32];
+    state[..3].copy_from_slice(&[64, 32, 16].map(U32x4::splat));
     rounds(&mut state, 160);
-    state.map(|word| word.0)
+    state.map(U32x4::first_lane)
 });
 
 #[inline(always)]

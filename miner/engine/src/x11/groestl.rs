@@ -1,5 +1,5 @@
-//! Grøstl-512. A block holds a row of the state, so SubBytes is AES's last round, ShiftBytes is
-//! a shuffle, and MixBytes works on all sixteen columns at once.
+//! Grøstl-512. A block holds a row of the state, so ShiftBytes rotates a block, and MixBytes
+//! works on all sixteen columns at once.
 
 use crate::vector::{Block, DOUBLING_OFFSET, unroll};
 
@@ -9,7 +9,7 @@ const ROUNDS: u8 = 14;
 const COLUMN_NUMBERS: u128 = 0xf0e0_d0c0_b0a0_9080_7060_5040_3020_1000;
 
 struct Permutation {
-    shuffles: [[u8; 16]; 8],
+    shifts: [usize; 8],
     /// The row that takes the column and round numbers.
     numbered_row: usize,
     /// Added to every byte after SubBytes. Each row of MixBytes sums to 3, so it comes out
@@ -17,31 +17,13 @@ struct Permutation {
     key: u8,
 }
 
-static P: Permutation = Permutation {
-    shuffles: shuffles([0, 1, 2, 3, 4, 5, 6, 11]),
-    numbered_row: 0,
-    key: DOUBLING_OFFSET,
-};
+const P: Permutation =
+    Permutation { shifts: [0, 1, 2, 3, 4, 5, 6, 11], numbered_row: 0, key: DOUBLING_OFFSET };
 
 /// Each round of Q starts by inverting the state. Here the round before does that for free, as
 /// 3 times 0x55 is 0xff, so this is Q with its input and output inverted.
-static INVERTED_Q: Permutation = Permutation {
-    shuffles: shuffles([1, 3, 5, 11, 0, 2, 4, 6]),
-    numbered_row: 7,
-    key: DOUBLING_OFFSET ^ 0x55,
-};
-
-/// Rotates each row, and undoes in advance AES's ShiftRows, which takes byte `5 * i` to `i`.
-const fn shuffles(rotations: [usize; 8]) -> [[u8; 16]; 8] {
-    let mut sources = [[0; 16]; 8];
-    let mut n = 0;
-    while n < 128 {
-        let (row, i) = (n / 16, n % 16);
-        sources[row][5 * i % 16] = ((i + rotations[row]) % 16) as u8;
-        n += 1;
-    }
-    sources
-}
+const INVERTED_Q: Permutation =
+    Permutation { shifts: [1, 3, 5, 11, 0, 2, 4, 6], numbered_row: 7, key: DOUBLING_OFFSET ^ 0x55 };
 
 #[inline(always)]
 pub fn hash<B: Block>([a, b, c, d]: [B; 4]) -> [B; 4] {
@@ -81,11 +63,11 @@ fn interleave<B: Block>(mut blocks: [B; 8], passes: usize) -> [B; 8] {
 
 #[inline(always)]
 fn permute<B: Block>(permutation: &Permutation, mut rows: [B; 8]) -> [B; 8] {
-    let Permutation { ref shuffles, numbered_row, key } = *permutation;
+    let Permutation { shifts, numbered_row, key } = *permutation;
     for round in 0..ROUNDS {
         rows[numbered_row] = rows[numbered_row] ^ B::splat(COLUMN_NUMBERS) ^ B::splat_byte(round);
         unroll!(for i in 0..8 {
-            rows[i] = rows[i].shuffle(&shuffles[i]).aes_last_round(B::splat_byte(key));
+            rows[i] = rows[i].rotate_and_substitute(shifts[i], B::splat_byte(key));
         });
         rows = mix_bytes(rows);
     }

@@ -4,10 +4,9 @@
 //! 64-bit sides of a row, so each side runs seven rounds at a time in eight registers.
 
 use std::array;
-use std::num::Wrapping;
 use std::sync::LazyLock;
 
-use crate::vector::{Word64, unroll};
+use crate::vector::{U64x1, Word, Word64, unroll};
 
 /// Indexed by side, then row.
 type State<W> = [[W; 8]; 2];
@@ -16,9 +15,9 @@ type State<W> = [[W; 8]; 2];
 static SELECTORS: LazyLock<[[[u64; 2]; 2]; 42]> = LazyLock::new(selectors);
 
 static INITIAL: LazyLock<State<u64>> = LazyLock::new(|| {
-    let mut state = [[Wrapping(0); 8]; 2];
-    state[0][0] = Wrapping(512u16.swap_bytes().into());
-    compress(&mut state, &[Wrapping(0); 8]);
+    let mut state = [[U64x1::zero(); 8]; 2];
+    state[0][0] = U64x1::splat(512u16.swap_bytes().into());
+    compress(&mut state, &[U64x1::zero(); 8]);
     state.map(|side| side.map(|word| word.0))
 });
 

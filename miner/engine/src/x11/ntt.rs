@@ -42,9 +42,15 @@ impl Factor {
     #[inline(always)]
     fn times<W: Word32>(self, x: W) -> W {
         let quotient = x.mul_high_halves(W::splat(self.ratio));
-        let multiple = quotient.mul_low_halves(W::splat(pair(257, 257)));
+        let multiple = quotient.mul_low_halves(modulus());
         x.mul_low_halves(W::splat(self.value)).sub_halves(multiple)
     }
+}
+
+/// Seen as a constant, it would be multiplied by in two instructions: a shift and an addition.
+#[inline(always)]
+fn modulus<W: Word32>() -> W {
+    W::splat(pair(257, 257)).opaque()
 }
 
 /// What byte `j` is multiplied by for `r` = 0 and 1, and for `r` = 2 and 3.
@@ -153,6 +159,6 @@ fn butterfly<W: Word32>(a: W, b: W) -> [W; 2] {
 #[inline(always)]
 fn centre<W: Word32>(biased: W) -> W {
     let quotient = biased.mul_high_halves(W::splat(pair(255, 255)));
-    let from_one = biased.sub_halves(quotient.mul_low_halves(W::splat(pair(257, 257))));
+    let from_one = biased.sub_halves(quotient.mul_low_halves(modulus()));
     from_one.sub_halves(W::splat(pair(129, 129)))
 }

@@ -1,10 +1,9 @@
 //! SIMD-512, version 1.1: eight Feistel ladders in parallel, fed by a transform modulo 257.
 
-use std::num::Wrapping;
 use std::sync::LazyLock;
 
 use super::ntt::{self, Spectrum};
-use crate::vector::{Word32, unroll};
+use crate::vector::{Lanes, U32x4, Word, Word32, unroll};
 
 /// A word for each ladder.
 type Row<W> = [W; 8];
@@ -32,17 +31,18 @@ const PARTNERS: [usize; 7] = [1, 6, 2, 3, 5, 7, 4];
 static INITIAL: LazyLock<State<u32>> = LazyLock::new(|| {
     let mut name = [0; 64];
     name[..13].copy_from_slice(b"SIMD-512 v1.1");
-    let message = crate::vector::Lanes::<16>::load(&[name]);
+    let message = U32x4::load(&[name; U32x4::LANES]);
     let expanded = expand(&ntt::transform(&message, false));
-    let state = compress([[Wrapping(0); 8]; 4], &message, &expanded);
-    state.map(|row| row.map(|word| word.0))
+    let state = compress([[U32x4::zero(); 8]; 4], &message, &expanded);
+    state.map(|row| row.map(U32x4::first_lane))
 });
 
 /// The final block holds only the message's length in bits, so its expansion is constant.
 const LENGTH_BLOCK: [u32; 16] = [512, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0];
 
 static EXPANDED_LENGTH: LazyLock<Expanded<u32>> = LazyLock::new(|| {
-    expand(&ntt::transform(&LENGTH_BLOCK.map(Wrapping), true)).map(|row| row.map(|word| word.0))
+    expand(&ntt::transform(&LENGTH_BLOCK.map(U32x4::splat), true))
+        .map(|row| row.map(U32x4::first_lane))
 });
 
 #[inline(always)]
@@ -93,38 +93,45 @@ fn expand<W: Word32>(spectrum: &Spectrum<W>) -> Expanded<W> {
 /// Compresses a block whose second half is zero.
 #[inline(always)]
 fn compress<W: Word32>(chain: State<W>, block: &[W; 16], expanded: &Expanded<W>) -> State<W> {
-    let mut state = chain;
-    unroll!(for i in 0..16 {
-        state[i / 8][i % 8] = state[i / 8][i % 8] ^ block[i];
+    // B, C and D are the last three values of A, rotated. So A alone need stay in registers.
+    let mut a = chain[0];
+    let mut history = [a; 3 + 36];
+    history[..3].copy_from_slice(&[chain[3], chain[2], chain[1]]);
+    unroll!(for j in 0..8 {
+        a[j] = a[j] ^ block[j];
+        history[2][j] = history[2][j] ^ block[8 + j];
     });
-    for group in 0..9 {
-        let words = expanded.as_chunks().0.get(group).unwrap_or(&chain);
-        if group % 2 == 0 {
-            four_steps::<W, false>(&mut state, words, group);
-        } else {
-            four_steps::<W, true>(&mut state, words, group);
-        }
+    for (number, words) in expanded.iter().enumerate() {
+        step(&mut a, &mut history, words, number);
     }
-    state
+    for (number, words) in (32..).zip(&chain) {
+        step(&mut a, &mut history, words, number);
+    }
+    [a, history[38], history[37], history[36]]
 }
 
-/// The registers take turns as A instead of moving, and are back in place after four steps.
 #[inline(always)]
-fn four_steps<W: Word32, const MAJORITY: bool>(x: &mut State<W>, words: &State<W>, group: usize) {
-    let rotations = &ROTATIONS[(group / 2).min(3)];
-    for step in 0..4 {
-        let (a, b, c, d) = ((4 - step) % 4, (5 - step) % 4, (6 - step) % 4, 3 - step);
-        let (r, s) = (rotations[step] % 32, rotations[(step + 1) % 4] % 32);
-        let partner = PARTNERS[(4 * group + step) % 7] % 8;
-        let mut sums = [W::zero(); 8];
+fn step<W: Word32>(a: &mut Row<W>, history: &mut [Row<W>], words: &Row<W>, number: usize) {
+    let [d, c, b, rotated] = history[number..].first_chunk_mut().expect("there are 36 steps");
+    let rotations = &ROTATIONS[(number / 8).min(3)];
+    // The remainders change nothing, but spare the compiler a check on every shift and index.
+    let (r, s) = (rotations[number % 4] % 32, rotations[(number + 1) % 4] % 32);
+    let partner = PARTNERS[number % 7] % 8;
+
+    let mut mixed = *a;
+    unroll!(for j in 0..8 {
+        rotated[j] = a[j].rotate_left(r);
+    });
+    if number % 8 < 4 {
         unroll!(for j in 0..8 {
-            let (p, q, r_) = (x[a][j], x[b][j], x[c][j]);
-            let mixed = if MAJORITY { (p & q) | ((p | q) & r_) } else { ((q ^ r_) & p) ^ r_ };
-            sums[j] = (x[d][j] + words[step][j] + mixed).rotate_left(s);
-            x[a][j] = p.rotate_left(r);
+            mixed[j] = ((b[j] ^ c[j]) & a[j]) ^ c[j];
         });
+    } else {
         unroll!(for j in 0..8 {
-            x[d][j] = sums[j] + x[a][j ^ partner];
+            mixed[j] = ((b[j] | c[j]) & a[j]) | (b[j] & c[j]);
         });
     }
+    unroll!(for j in 0..8 {
+        a[j] = (d[j] + words[j] + mixed[j]).rotate_left(s) + rotated[j ^ partner];
+    });
 }

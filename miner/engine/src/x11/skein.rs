@@ -1,9 +1,8 @@
 //! Skein-512-512, version 1.3.
 
-use std::num::Wrapping;
 use std::sync::LazyLock;
 
-use crate::vector::{Word, Word64, unroll};
+use crate::vector::{U64x1, Word, Word64, unroll};
 
 const ROTATIONS: [[usize; 4]; 8] = [
     [46, 36, 19, 37],
@@ -24,8 +23,8 @@ const OUTPUT: u64 = 63;
 
 static INITIAL: LazyLock<[u64; 8]> = LazyLock::new(|| {
     let schema = u64::from_le_bytes(*b"SHA3\x01\0\0\0");
-    let configuration = Wrapping::<u64>::splat_each(&[schema, 512, 0, 0, 0, 0, 0, 0]);
-    only_block([Wrapping(0); 8], configuration, CONFIGURATION, 32).map(|word| word.0)
+    let configuration = U64x1::splat_each(&[schema, 512, 0, 0, 0, 0, 0, 0]);
+    only_block([U64x1::zero(); 8], configuration, CONFIGURATION, 32).map(|word| word.0)
 });
 
 #[inline(always)]
