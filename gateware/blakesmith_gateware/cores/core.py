@@ -5,6 +5,7 @@ from migen.fhdl.structure import _Value as Value
 
 from ..graph.word import Word
 from ..hashes.algorithms import Algorithm
+from .pipeline import Pipeline
 
 NONCE_BITS = 32
 
@@ -25,6 +26,7 @@ class Core(Module):
         self.algorithm = algorithm
         self.run = Signal()
         self.first_nonce = Signal(NONCE_BITS)
+        self.pipelines: list[Pipeline] = []
         self._job_registers: dict[Word, Signal] = {}
 
     @property

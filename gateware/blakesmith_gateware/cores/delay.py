@@ -12,6 +12,10 @@ class DelayLine:
         self._name = name
         self._taps = [signal]
 
+    @property
+    def registers(self) -> int:
+        return len(self._taps) - 1
+
     def __getitem__(self, clocks: int) -> Value:
         while len(self._taps) <= clocks:
             register = Signal(len(self._taps[0]), name=f"{self._name}_d{len(self._taps)}")

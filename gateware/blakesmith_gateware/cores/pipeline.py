@@ -59,6 +59,10 @@ class Pipeline(Module):
         self.latency = self._stage(max(self._level.values())) + 1
         self.outputs = [self._operand(word, self.latency).bits() for word in outputs]
 
+    def logic_words(self) -> int:
+        """Words of logic cells: an adder or an XOR shares its cells with its first register."""
+        return sum(max(1, line.registers) for line in self._lines.values())
+
     def _stage(self, level: int) -> int:
         return level // self._levels_per_stage
 

@@ -154,4 +154,5 @@ class Ring(Core):
             self._arithmetic,
         )
         self.submodules += pipeline
+        self.pipelines.append(pipeline)
         return pipeline

@@ -40,6 +40,7 @@ class Unrolled(Core):
         digest = algorithm.last_block.compress(algorithm.chaining(), algorithm.message())
         pipeline = Pipeline([digest[i] for i in outputs], {}, untimed, stages_per_g, arithmetic)
         self.submodules += pipeline
+        self.pipelines.append(pipeline)
         self.words = pipeline.outputs
         self.active = self.valid = run[pipeline.latency]
 

@@ -51,10 +51,11 @@ def _registers(config: BoardConfig, soc: MinerSoC) -> list[str]:
 
 def _identity(config: BoardConfig, core: Core, build_id: str) -> str:
     algorithm = config.algorithm
+    output = "DIGESTS" if algorithm.streams_digests else "NONCES"
     fields = {
         "protocol": "blakesmith_link::PROTOCOL_VERSION",
         "algorithm": f"blakesmith_link::algorithm::{algorithm.name.upper().replace('-', '_')}",
-        "output": f"blakesmith_link::output::{'DIGESTS' if algorithm.streams_digests else 'NONCES'}",
+        "output": f"blakesmith_link::output::{output}",
         "lanes": config.lanes,
         "default_lanes": config.default_lanes,
         "clocks_per_hash": core.clocks_per_hash,

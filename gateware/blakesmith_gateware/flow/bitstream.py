@@ -11,7 +11,8 @@ from ..firmware.image import build_rom, rom_text
 from ..soc.soc import TOP, placeholder_rom
 from ..tools import run_tool
 from .board import board_design, tool_versions
-from .routing import place_and_route
+from .placement import place
+from .routing import route
 from .synthesis import lane_netlist, soc_netlist
 from .timing import closing_mhz
 
@@ -37,7 +38,7 @@ def build(config: BoardConfig) -> str:
 
     rom = build_rom(design.bindings)
     netlist = soc_netlist(design.sources, TOP, lane_netlist(config.lane))
-    routed = place_and_route(config, design, netlist)
+    routed = route(design, place(config, design, netlist), config.seed)
     report = json.loads(Path(shutil.copy(routed.report, folder)).read_text())
     closing = closing_mhz(config, report)
     bitstream_path(config).write_bytes(_pack(routed.text_config, rom))
@@ -56,7 +57,6 @@ def build(config: BoardConfig) -> str:
         "flip_flops": report["utilization"]["TRELLIS_FF"]["used"],
         "build_id": design.build_id,
         "seed": config.seed,
-        "place_and_route_seconds": routed.seconds,
         "tools": tool_versions(),
     }
     (folder / "summary.json").write_text(json.dumps(summary, indent=2) + "\n")

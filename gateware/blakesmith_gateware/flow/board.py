@@ -13,22 +13,25 @@ from litex.build.lattice import LatticeECP5Platform
 from migen import Instance
 
 from ..cache import fingerprint
-from ..config import BoardConfig, nearest
+from ..config import BoardConfig
 from ..cores.arithmetic import Ecp5
 from ..cores.lane import Lane
 from ..errors import ConfigError
 from ..firmware.bindings import bindings
 from ..firmware.image import firmware_sources, rust_version
+from ..settings import nearest
 from ..soc.clocks import Ecp5Clocks
 from ..soc.soc import TOP, MinerSoC
 from ..verilog import without_comments
+from .fit import check_fit
 
 
 @dataclass(frozen=True)
 class BoardDesign:
     sources: dict[str, str]
     pins: str
-    # nextpnr's arguments for the chip.
+    # The chip as Project Trellis names it, and as nextpnr's arguments.
+    part: str
     chip: list[str]
     clocks_per_hash: int
     build_id: str
@@ -53,12 +56,15 @@ def board_design(config: BoardConfig) -> BoardDesign:
     toolchain = platform.toolchain
     family, size, speed, package = toolchain.nextpnr_ecp5_parse_device(platform.device)
     model = toolchain.nextpnr_ecp5_architectures[f"{family}-{size}"]
+    part = f"{family}-{size}".upper()
+    check_fit(config, lane.core, part)
     build_id = fingerprint(
         {**sources, **firmware_sources(), **tool_versions(), "lane": lane.verilog(), "pins": pins}
     )
     return BoardDesign(
         sources=sources,
         pins=pins,
+        part=part,
         chip=[f"--{model}", "--package", package, "--speed", speed],
         clocks_per_hash=lane.core.clocks_per_hash,
         build_id=build_id,

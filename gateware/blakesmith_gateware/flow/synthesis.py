@@ -9,8 +9,9 @@ from ..cores.arithmetic import ECP5_CARRY_CHAIN, Ecp5
 from ..cores.lane import LANE_MODULE, Lane, LaneDesign
 from ..tools import run_tool
 
-# Wide LUTs only add routing here. The `check` label would spend minutes renaming cells.
-SYNTHESISE = "synth_ecp5 -nowidelut -run :check"
+# The placer takes only LUTs, flip-flops and block RAM, and wide LUTs would only add routing.
+# The `check` label would spend minutes renaming cells.
+SYNTHESISE = "synth_ecp5 -nowidelut -nolutram -nodsp -run :check"
 
 
 def lane_netlist(design: LaneDesign) -> str:

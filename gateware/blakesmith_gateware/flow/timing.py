@@ -7,11 +7,8 @@ from typing import Any
 from ..config import BoardConfig
 from ..errors import GatewareError
 
-# nextpnr derives a PLL's output period in whole picoseconds.
-CONSTRAINT_TOLERANCE = 1e-3
-# nextpnr does not judge paths between clocks. The synchronisers allow their data one system clock
-# and more, and the firmware's static registers have several.
-CROSSING_SYSTEM_CLOCKS = 1
+# nextpnr gives the rates that it derives from the PLL to a tenth of a megahertz.
+CONSTRAINT_TOLERANCE_MHZ = 0.11
 
 
 def closing_mhz(config: BoardConfig, report: Mapping[str, Any]) -> dict[str, float]:
@@ -22,7 +19,7 @@ def closing_mhz(config: BoardConfig, report: Mapping[str, Any]) -> dict[str, flo
         achieved = [
             timing["achieved"]
             for timing in report["fmax"].values()
-            if isclose(timing["constraint"], mhz, rel_tol=CONSTRAINT_TOLERANCE)
+            if isclose(timing["constraint"], mhz, abs_tol=CONSTRAINT_TOLERANCE_MHZ)
         ]
         if not achieved:
             raise GatewareError(f"nextpnr did not time the {clock} clock at {mhz:g} MHz")

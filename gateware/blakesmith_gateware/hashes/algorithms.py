@@ -13,6 +13,7 @@ NONCE_BYTES = 4
 @dataclass(frozen=True)
 class Algorithm:
     name: str
+    alias: str
     last_block: Compression
     # A padded last block with zeros where the header goes.
     template: bytes
@@ -61,6 +62,7 @@ ALGORITHMS = {
     for algorithm in (
         Algorithm(
             "decred",
+            "blake3-dcr",
             blake3(block_bytes=52, flags=CHUNK_END | ROOT),
             template=bytes(64),
             hardwired=_DECRED_HARDWIRED,
@@ -68,6 +70,7 @@ ALGORITHMS = {
         ),
         Algorithm(
             "decred-blake256",
+            "blake256r14",
             blake.blake256(rounds=14, bits_hashed=8 * 180),
             template=bytes(52) + blake.padding(180, 32),
             hardwired=_DECRED_HARDWIRED,
@@ -75,6 +78,7 @@ ALGORITHMS = {
         ),
         Algorithm(
             "blakecoin",
+            "blake256r8",
             blake.blake256(rounds=8, bits_hashed=8 * 80),
             template=bytes(16) + blake.padding(80, 32),
             hardwired=tuple(range(4, 16)),
@@ -82,6 +86,7 @@ ALGORITHMS = {
         ),
         Algorithm(
             "x11",
+            "dash",
             blake.blake512(rounds=16, bits_hashed=8 * 80),
             template=bytes(80) + blake.padding(80, 64),
             hardwired=tuple(range(10, 16)),
@@ -91,3 +96,5 @@ ALGORITHMS = {
         ),
     )
 }
+
+BY_ANY_NAME = ALGORITHMS | {algorithm.alias: algorithm for algorithm in ALGORITHMS.values()}

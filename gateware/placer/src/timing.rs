@@ -1,0 +1,137 @@
+//! A rough timing analysis, to tell which connections hold the clock back.
+
+use std::collections::BTreeMap;
+
+use crate::chip::Point;
+use crate::design::{Connection, Design, Kind, Wire};
+
+// Nanoseconds at speed grade 6.
+const CLOCK_TO_OUTPUT: f32 = 0.52;
+const RAM_CLOCK_TO_OUTPUT: f32 = 5.8;
+const THROUGH_LUT: f32 = 0.24;
+const INTO_CARRY: f32 = 0.45;
+const ALONG_CARRY: f32 = 0.036;
+const OUT_OF_CARRY: f32 = 0.4;
+
+/// How much the other clocks count beside the one with the most registers.
+const MINOR_CLOCK_URGENCY: f32 = 0.15;
+/// The higher, the more urgency is kept for the very longest paths.
+const URGENCY_EXPONENT: i32 = 8;
+
+/// Short hops cost more for their length than long ones, which ride on longer wires.
+pub fn wire_delay(from: Point, to: Point) -> f32 {
+    let along = |tiles: i32| tiles.abs() + tiles.abs().min(5);
+    0.08 * (6 + along(from.x - to.x) + along(from.y - to.y)) as f32
+}
+
+pub struct Timing<'a> {
+    design: &'a Design,
+    /// Connections, each after all that feed its source.
+    order: Vec<usize>,
+    /// The busiest first.
+    clocks: Vec<u32>,
+}
+
+pub struct Analysis {
+    /// For each connection: 1 on the longest path, and falling quickly to 0.
+    pub urgency: Vec<f32>,
+    /// For each connection: whether a path of the main clock runs through it.
+    pub on_main_clock: Vec<bool>,
+    pub longest_ns: f32,
+}
+
+impl<'a> Timing<'a> {
+    pub fn new(design: &'a Design) -> Self {
+        let mut waiting_for = vec![0_u32; design.cells.len()];
+        let mut leaving = vec![Vec::new(); design.cells.len()];
+        let mut captures: BTreeMap<u32, usize> = BTreeMap::new();
+        for (index, connection) in design.connections.iter().enumerate() {
+            leaving[connection.from].push(index);
+            match connection.capture_clock {
+                Some(clock) => *captures.entry(clock).or_default() += 1,
+                None => waiting_for[connection.to] += 1,
+            }
+        }
+        let mut ready: Vec<_> = (0..design.cells.len()).filter(|&c| waiting_for[c] == 0).collect();
+        let mut order = Vec::new();
+        while let Some(cell) = ready.pop() {
+            for &index in &leaving[cell] {
+                order.push(index);
+                let connection = &design.connections[index];
+                if connection.capture_clock.is_none() {
+                    waiting_for[connection.to] -= 1;
+                    ready.extend((waiting_for[connection.to] == 0).then_some(connection.to));
+                }
+            }
+        }
+        let mut clocks: Vec<u32> = captures.keys().copied().collect();
+        clocks.sort_by_key(|clock| std::cmp::Reverse(captures[clock]));
+        Self { design, order, clocks }
+    }
+
+    pub fn analyse(&self, place_of_piece: impl Fn(usize) -> Point) -> Analysis {
+        let connections = &self.design.connections;
+        let delays: Vec<f32> = connections.iter().map(|c| self.delay(c, &place_of_piece)).collect();
+        let mut analysis = Analysis {
+            urgency: vec![0.0; connections.len()],
+            on_main_clock: vec![false; connections.len()],
+            longest_ns: 0.0,
+        };
+        for (rank, &clock) in self.clocks.iter().enumerate() {
+            let paths = self.longest_paths(clock, &delays);
+            let longest = paths.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
+            let scale = if rank == 0 { 1.0 } else { MINOR_CLOCK_URGENCY };
+            for (index, &path) in paths.iter().enumerate().filter(|(_, path)| **path > 0.0) {
+                analysis.urgency[index] += scale * (path / longest).powi(URGENCY_EXPONENT);
+                analysis.on_main_clock[index] |= rank == 0;
+            }
+            if rank == 0 {
+                analysis.longest_ns = longest;
+            }
+        }
+        analysis
+    }
+
+    /// The longest path of `clock` through each connection, or minus infinity if there is none.
+    fn longest_paths(&self, clock: u32, delays: &[f32]) -> Vec<f32> {
+        let connections = &self.design.connections;
+        let at_register = |own: u32| if own == clock { 0.0 } else { f32::NEG_INFINITY };
+        let mut paths = delays.to_vec();
+        let mut before = vec![f32::NEG_INFINITY; self.design.cells.len()];
+        let mut after = before.clone();
+        for &index in &self.order {
+            let Connection { from, to, launch_clock, .. } = connections[index];
+            paths[index] += launch_clock.map_or(before[from], at_register);
+            before[to] = before[to].max(paths[index]);
+        }
+        for &index in self.order.iter().rev() {
+            let Connection { from, to, capture_clock, .. } = connections[index];
+            let rest = capture_clock.map_or(after[to], at_register);
+            after[from] = after[from].max(delays[index] + rest);
+            paths[index] += rest;
+        }
+        paths
+    }
+
+    fn delay(&self, connection: &Connection, place_of_piece: impl Fn(usize) -> Point) -> f32 {
+        let (from, to) = (&self.design.cells[connection.from], &self.design.cells[connection.to]);
+        let out = match from.kind {
+            Kind::FlipFlop(_) => CLOCK_TO_OUTPUT,
+            Kind::Ram => RAM_CLOCK_TO_OUTPUT,
+            Kind::Carry => OUT_OF_CARRY,
+            _ => 0.0,
+        };
+        let into = match to.kind {
+            Kind::Lut => THROUGH_LUT,
+            Kind::Carry => INTO_CARRY,
+            _ => 0.0,
+        };
+        match connection.wire {
+            Wire::Carry => ALONG_CARRY,
+            Wire::Direct => out,
+            Wire::Routed => {
+                out + wire_delay(place_of_piece(from.piece), place_of_piece(to.piece)) + into
+            }
+        }
+    }
+}

@@ -1,0 +1,162 @@
+"""Board configs and the command line, with the mistakes that people make."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+
+from blakesmith_gateware.config import load_config
+from blakesmith_gateware.errors import ConfigError, GatewareError
+from blakesmith_gateware.flow.board import board_design
+from blakesmith_gateware.flow.timing import closing_mhz
+from support import soc
+
+CLEAN = """\
+version = 1
+algorithm = "decred"
+
+[board]
+platform = "radiona_ulx3s"
+device = "LFE5U-85F"
+loader = "ulx3s"
+
+[core]
+lanes = 2
+stages_per_g = 4
+
+[clocks]
+system_mhz = 25
+hash_mhz = 162.5
+"""
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(text, encoding="utf-8"):
+        path = tmp_path / "board.toml"
+        path.write_bytes(text.encode(encoding))
+        return path
+
+    return save
+
+
+def gateware(folder, *arguments, **environment):
+    command = [sys.executable, "-m", "blakesmith_gateware", *arguments]
+    return subprocess.run(
+        command, cwd=folder, env=os.environ | environment, capture_output=True, text=True
+    )
+
+
+def test_a_clean_config(saved):
+    config = load_config(saved(CLEAN))
+    assert (config.algorithm.name, config.lanes, config.default_lanes) == ("decred", 2, 1)
+    assert (config.system_clock_hz, config.hash_clock_hz) == (25_000_000, 162_500_000)
+    assert (config.max_baud, config.has_sensor) == (115_200, True)
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (CLEAN.replace("\n", "\r\n"), "utf-8-sig"),
+        (CLEAN, "utf-16"),
+        ("# Carte de Zoë\n" + CLEAN, "cp1252"),
+        (CLEAN.upper(), "utf-8"),
+        (CLEAN.replace('"decred"', '" Blake3-DCR "').replace("LFE5U-85F", "lfe5u-85f"), "utf-8"),
+        (CLEAN.replace("= 2\n", '= "2"\n').replace("162.5", '" 162.5"'), "utf-8"),
+        (CLEAN.replace("= 4", '= "4"').replace("stages_per_g", "stages-per-g"), "utf-8"),
+        (CLEAN.replace(" = ", "\u00a0= "), "utf-8"),
+    ],
+    ids=["notepad", "utf-16", "ansi", "capitals", "alias", "quoted", "hyphens", "pasted"],
+)
+def test_configs_as_people_save_them(saved, text, encoding):
+    assert load_config(saved(text, encoding)) == load_config(saved(CLEAN))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("lanes = 2", "lane = 2", "unknown key 'core.lane': did you mean core.lanes?"),
+        ("lanes = 2", "lanes = 2\nLanes = 1", "core.lanes is given twice"),
+        ("lanes = 2", "lanes = 0", "core.lanes must be from 1 to 16, not 0"),
+        ("lanes = 2", "lanes = 1.5", "core.lanes must be a whole number"),
+        ("lanes = 2", "lanes = true", "core.lanes must be a number"),
+        ("lanes = 2", "lanes = 2\ndefault_lanes = 3", "core.default_lanes must be from 1 to 2"),
+        ("lanes = 2", "ring_half_rounds = 4", "core.ring_half_rounds must be one of 1, 2, 7, 14"),
+        ("lanes = 2", "lanes == 2", "line 10"),
+        ("162.5", '"162,5"', "clocks.hash_mhz must be a number, not '162,5'"),
+        ("162.5", "nan", "clocks.hash_mhz must be from"),
+        ("162.5", "161", "the PLL cannot make both clocks.hash_mhz = 161"),
+        ("hash_mhz = 162.5", "", "clocks.hash_mhz is missing"),
+        ('"decred"', '"scrypt"', "algorithm must be one of 'decred'"),
+        ("version = 1", "version = 2\nnew = 1", "version must be one of 1, not 2"),
+        ("radiona_ulx3s", "radiona_ulx3", "did you mean radiona_ulx3s?"),
+        ("radiona_ulx3s", "digilent_arty", "is not an ECP5 board"),
+        ("LFE5U-85F", "LFE5U-99F", "does not come with board.device 'LFE5U-99F'"),
+        ("LFE5U-85F", "LFE5U-25F", "cannot fit"),
+        ("lanes = 2", "lanes = 4", "at most 2 would"),
+        ("version = 1", "#" * 70_000, "larger than"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_bad_config_names_the_cause(saved, old, new, cause):
+    with pytest.raises(ConfigError) as refusal:
+        board_design(load_config(saved(CLEAN.replace(old, new))))
+    assert cause in str(refusal.value)
+
+
+def test_bad_usage_is_status_2_without_a_traceback(tmp_path):
+    missing = gateware(tmp_path, "build", "absent.toml")
+    assert (missing.returncode, missing.stderr) == (
+        2,
+        "error: absent.toml: No such file or directory\n",
+    )
+    address = gateware(tmp_path, "sim", soc.board("decred"), "--listen", "localhost")
+    assert (address.returncode, "HOST:PORT" in address.stderr) == (2, True)
+
+
+def test_the_simulator_takes_nothing_that_is_in_use(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = str(taken.getsockname()[1])
+        assert "in use" in gateware(tmp_path, "sim", soc.board("decred"), "--listen", port).stderr
+    (tmp_path / "notes").write_text("mine")
+    assert "exists" in gateware(tmp_path, "sim", soc.board("decred"), "--pty", "notes").stderr
+    assert (tmp_path / "notes").read_text() == "mine"
+
+
+def test_load_hands_only_a_current_bitstream_to_the_loader(saved, tmp_path):
+    config = saved(CLEAN)
+    loader = tmp_path / "openFPGALoader"
+    loader.write_text('#!/bin/sh\necho "$@"\n')
+    loader.chmod(0o755)
+
+    def load(*flags):
+        return gateware(tmp_path, "load", config, *flags, PATH=f"{tmp_path}:{os.environ['PATH']}")
+
+    assert "build first" in load().stderr
+    built = tmp_path / "build" / "board"
+    built.mkdir(parents=True)
+    (built / "board.bit").touch()
+    build_id = board_design(load_config(config)).build_id
+    (built / "summary.json").write_text(json.dumps({"build_id": build_id}))
+    assert load().stdout == "--board ulx3s build/board/board.bit\n"
+    assert load("--flash").stdout == "--board ulx3s --write-flash build/board/board.bit\n"
+    saved(CLEAN.replace("162.5", "150"))
+    assert "build it again" in load().stderr
+
+
+def test_a_missed_or_unconstrained_clock_fails_the_build(saved):
+    config = load_config(saved(CLEAN))
+
+    def report(achieved):
+        clocks = {"a": (25, 50), "b": (162.5, achieved)}
+        return {"fmax": {n: {"constraint": c, "achieved": a} for n, (c, a) in clocks.items()}}
+
+    assert closing_mhz(config, report(170)) == {"system": 50, "hash": 170}
+    with pytest.raises(GatewareError, match=r"hash clock closes at 162\.40 MHz"):
+        closing_mhz(config, report(162.4))
+    with pytest.raises(GatewareError, match="did not time the hash clock"):
+        closing_mhz(replace(config, hash_clock_hz=150_000_000), report(170))
