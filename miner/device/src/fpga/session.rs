@@ -24,6 +24,9 @@ const ROUND_TRIPS_PER_JOB: u32 = 6;
 /// The filter lets through a result about this often, even when shares are rare, so that a device
 /// which computes wrongly soon shows it.
 const RESULT_INTERVAL: Duration = Duration::from_millis(250);
+/// Any looser, and a device that is slow to report spends its time on that, and so seems slower
+/// still.
+const LOOSEST_MEASUREMENT: u8 = 14;
 /// Pre-empted jobs count until the device retires them.
 const MAX_JOBS: usize = 8 * JOB_SLOTS;
 const MAX_STREAM_NONCES: u64 = 1024 * MAX_DIGESTS as u64;
@@ -156,7 +159,7 @@ impl Session {
 
     fn filter(&self, work: &Work) -> Option<u8> {
         let measurement = self.meter.nonces_in(RESULT_INTERVAL).ilog2() as u8;
-        let limit = if self.testing { u8::MAX } else { measurement };
+        let limit = if self.testing { u8::MAX } else { measurement.max(LOOSEST_MEASUREMENT) };
         (!self.profile.streams).then(|| share_filter(work.target).min(limit))
     }
 
@@ -227,7 +230,7 @@ impl Session {
             new
         };
         let (last_sent, last_answered) = std::mem::replace(&mut self.last_reading, (sent, now));
-        if !self.jobs.is_empty() {
+        if !self.jobs.is_empty() && !self.testing {
             // The device read its counter at some unknown time between a poll and its answer.
             self.meter.record(hashes, now - last_answered, now - last_sent);
         }

@@ -39,7 +39,7 @@ async fn an_owner_that_stops_reading_holds_the_device_back_and_loses_nothing() {
 #[tokio::test(start_paused = true)]
 async fn lanes_stay_busy_on_ranges_sized_by_the_measured_rate() {
     let (mut owner, wire) = Owner::ready(Decred).await;
-    wire.bench().board().design.hashes_per_milli = 100;
+    wire.bench().board().design.hashes_per_milli = 200;
     owner.keep_busy(Decred, 4).await;
     wire.bench().idle_millis = 0;
     wire.bench().sent.clear();
@@ -53,8 +53,8 @@ async fn lanes_stay_busy_on_ranges_sized_by_the_measured_rate() {
     });
     // 0.4 s of hashing, with a result every 0.25 s or a little sooner.
     let (nonces, zero_bits) = jobs.max().unwrap();
-    assert!((36_000..44_000).contains(&nonces), "{nonces}");
-    assert_eq!(zero_bits, 14);
+    assert!((72_000..88_000).contains(&nonces), "{nonces}");
+    assert_eq!(zero_bits, 15);
 }
 
 #[tokio::test(start_paused = true)]
@@ -161,7 +161,11 @@ async fn a_very_slow_board_is_left_alone_and_a_hung_one_is_not() {
     let wire = Wire::new(design, Speed::Fixed);
     let mut owner = Owner::on(&wire, Decred);
     owner.up().await;
+    wire.bench().sent.clear();
     owner.keep_busy(Decred, 40).await;
+    assert!(
+        !wire.bench().sent.iter().any(|sent| matches!(sent, Sent::Job { zero_bits: ..14, .. }))
+    );
 
     wire.bench().board().design.defect = Defect::Hangs;
     while !matches!(owner.next().await, Event::Down(crate::Fault::Stalled)) {}
