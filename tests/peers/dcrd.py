@@ -3,6 +3,7 @@
 import base64
 import http.client
 import json
+import re
 import ssl
 from dataclasses import dataclass
 from typing import Any
@@ -30,7 +31,7 @@ class Dcrd:
     def __init__(self, launcher: Launcher, release: Release) -> None:
         data = launcher.directory / "dcrd-data"
         data.mkdir()
-        process = launcher.start(
+        self._process = launcher.start(
             "dcrd",
             go_program("github.com/decred/dcrd", release.module_version) / "program",
             "--simnet",
@@ -43,7 +44,7 @@ class Dcrd:
             f"--miningaddr={SIMNET_ADDRESS}",
             "--nofilelogging",
         )
-        self.address = process.expect(r"RPC server listening on (127\.0\.0\.1:\d+)\s")[1]
+        self.address = self._process.expect(r"RPC server listening on (127\.0\.0\.1:\d+)\s")[1]
         self.certificate = data / "rpc.cert"
 
     def call(self, method: str, *params: object) -> Any:
@@ -58,3 +59,9 @@ class Dcrd:
             node.close()
         assert reply["error"] is None, reply
         return reply["result"]
+
+    def complaints(self) -> list[str]:
+        """What the node has logged against the proof of work of submitted blocks."""
+        return re.findall(
+            r"(?m)^.*does not meet the required proof of work.*$", self._process.stdout
+        )

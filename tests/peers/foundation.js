@@ -34,9 +34,9 @@ const fromBuffer = (bytes, { endian }) =>
 substitute('bignum', Object.assign(fromHex, { fromBuffer }));
 
 const BYTE_ARRAY = 1;
-const { digest } = installed('@dashevo/x11-hash-js');
+const x11 = installed('@dashevo/x11-hash-js');
 substitute('foundation-multi-hashing', {
-  x11: (header) => Buffer.from(digest(Array.from(header), BYTE_ARRAY, BYTE_ARRAY)),
+  x11: (header) => Buffer.from(x11.digest(Array.from(header), BYTE_ARRAY, BYTE_ARRAY)),
   sha256d: (bytes) => hash('sha256', hash('sha256', bytes, 'buffer'), 'buffer'),
 });
 

@@ -9,7 +9,7 @@ import subprocess
 import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 # Only a failing test waits this long, so it is set for a small machine under heavy load.
 PATIENCE_SECONDS = 600.0
@@ -23,12 +23,34 @@ def free_port() -> int:
         return int(listener.getsockname()[1])
 
 
+class Identity(NamedTuple):
+    """An id alone would not do: ids are used again."""
+
+    pid: int
+    start_time: int
+
+
+def running_processes() -> dict[Identity, int]:
+    """Each live process, with its parent's id."""
+    parents = {}
+    for folder in Path("/proc").iterdir():
+        with contextlib.suppress(OSError):
+            if folder.name.isdigit():
+                state, parent, *rest = (folder / "stat").read_bytes().rpartition(b")")[2].split()
+                if state != b"Z":
+                    parents[Identity(int(folder.name), int(rest[17]))] = int(parent)
+    return parents
+
+
 class Process:
     """A program in a process group of its own, with stdout and stderr kept in files."""
 
-    def __init__(self, name: str, command: Sequence[object], directory: Path) -> None:
+    def __init__(
+        self, name: str, command: Sequence[object], directory: Path, earlier: Sequence["Process"]
+    ) -> None:
         directory.mkdir(parents=True)
         self.name = name
+        self._earlier = earlier
         self._stdout = directory / "stdout"
         self._stderr = directory / "stderr"
         with self._stdout.open("wb") as stdout, self._stderr.open("wb") as stderr:
@@ -42,6 +64,10 @@ class Process:
             )
 
     @property
+    def is_running(self) -> bool:
+        return self._child.poll() is None
+
+    @property
     def stdout(self) -> str:
         return self._stdout.read_text(errors="replace")
 
@@ -50,13 +76,13 @@ class Process:
         return self._stderr.read_text(errors="replace")
 
     def until(self, probe: Callable[[], T | None], what: str) -> T:
-        """The first true value of `probe`. Fails at once if the process ends without one."""
+        """The first true value of `probe`. Fails at once if this or an earlier process ends."""
         deadline = time.monotonic() + PATIENCE_SECONDS
         while True:
-            ended = self._child.poll() is not None
+            ended = [each.name for each in (*self._earlier, self) if not each.is_running]
             if value := probe():
                 return value
-            assert not ended, f"{self.name} ended with status {self._child.returncode}: no {what}"
+            assert not ended, f"{ended[0]} ended, and {self.name} gave no {what}"
             assert time.monotonic() < deadline, f"{self.name} gave no {what}"
             time.sleep(0.05)
 
@@ -64,8 +90,18 @@ class Process:
         """Waits for `pattern` in either stream."""
         return self.until(lambda: re.search(pattern, self.stdout + self.stderr), repr(pattern))
 
+    def descendants(self) -> set[Identity]:
+        parents = running_processes()
+        found: set[Identity] = set()
+        generation = {self._child.pid}
+        while children := {child for child, parent in parents.items() if parent in generation}:
+            found |= children
+            generation = {child.pid for child in children}
+        return found
+
     def wait(self) -> int:
-        return self._child.wait(PATIENCE_SECONDS)
+        self.until(lambda: not self.is_running, "exit status")
+        return self._child.returncode
 
     def signal(self, number: int) -> None:
         self._child.send_signal(number)
@@ -75,12 +111,15 @@ class Process:
         os.killpg(self._child.pid, number)
 
     def close(self) -> None:
+        descendants = self.descendants() if self.is_running else set()
         self._child.terminate()
         with contextlib.suppress(subprocess.TimeoutExpired):
             self._child.wait(10)
-        with contextlib.suppress(ProcessLookupError):
-            self.signal_group(signal.SIGKILL)
+        self._child.kill()
         self._child.wait()
+        for survivor in descendants.intersection(running_processes()):
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(survivor.pid, signal.SIGKILL)
 
 
 class Launcher:
@@ -89,11 +128,12 @@ class Launcher:
     def __init__(self, directory: Path, cleanup: contextlib.ExitStack) -> None:
         self.directory = directory
         self.cleanup = cleanup
-        self._started = 0
+        self._started: list[Process] = []
 
     def start(self, name: str, *command: object) -> Process:
-        self._started += 1
-        process = Process(name, command, self.directory / f"{self._started}-{name}")
+        directory = self.directory / f"{len(self._started)}-{name}"
+        process = Process(name, command, directory, earlier=tuple(self._started))
+        self._started.append(process)
         # pytest shows this only when the test fails.
         self.cleanup.callback(
             lambda: print(f"--- {name}\n{process.stdout[-3000:]}{process.stderr[-6000:]}")
@@ -105,4 +145,7 @@ class Launcher:
 @contextlib.contextmanager
 def launching(directory: Path) -> Iterator[Launcher]:
     with contextlib.ExitStack() as cleanup:
+        # Python's default for SIGTERM would skip the clean-up.
+        default = signal.signal(signal.SIGTERM, signal.default_int_handler)
+        cleanup.callback(signal.signal, signal.SIGTERM, default)
         yield Launcher(directory, cleanup)
