@@ -37,9 +37,8 @@ impl Throttle {
 
 pub async fn report_periodically(mut snapshots: watch::Receiver<Snapshot>) {
     let mut before = Snapshot::default();
-    while let Ok(now) =
-        snapshots.wait_for(|now| now.uptime >= before.uptime + REPORT_INTERVAL).await
-    {
+    let period = |snapshot: &Snapshot| snapshot.uptime.as_secs() / REPORT_INTERVAL.as_secs();
+    while let Ok(now) = snapshots.wait_for(|now| period(now) > period(&before)).await {
         info!("{}", report(&before, &now));
         before = now.clone();
     }
