@@ -56,7 +56,7 @@ pub async fn run(flags: PracticeFlags, stop: impl Future<Output = ()>) -> anyhow
     }
 }
 
-/// A share every second or two from the simulated SoC.
+/// Low enough for the simulated SoC, whose digest stream is far slower than its search.
 fn default_difficulty(algorithm: Algorithm) -> Difficulty {
     let hashes = if algorithm == Algorithm::X11 { 1 << 12 } else { 1 << 19 };
     Difficulty::new(f64::from(hashes) / 2f64.powi(32)).expect("it is positive")
