@@ -113,6 +113,10 @@ pub enum Fault {
     Restarted,
     #[error("the device answers, but finishes no job")]
     Stalled,
+    #[error("the chip is too hot, and its lanes are stopped until it cools")]
+    TooHot,
+    #[error("the chip's temperature sensor gives no reading, so its lanes are stopped")]
+    SensorFault,
     #[error("too many frames were damaged at {baud} baud; trying a lower rate")]
     Noisy { baud: u32 },
     #[error("the bitstream mines {found}, not {wanted}; load another, or use -a {found}")]

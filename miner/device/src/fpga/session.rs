@@ -5,7 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use blakesmith_link::{Digests, JOB_SLOTS, MAX_DIGESTS, MAX_RESULTS, Status};
+use blakesmith_link::{Digests, JOB_SLOTS, MAX_DIGESTS, MAX_RESULTS, Status, hold};
 
 use super::{digests::Receipts, exchange::Ask, profile::Profile};
 use crate::{
@@ -32,6 +32,8 @@ const MAX_JOBS: usize = 8 * JOB_SLOTS;
 const MAX_STREAM_NONCES: u64 = 1024 * MAX_DIGESTS as u64;
 /// At least 30 s. Counted in polls, so that a slow simulator gets longer.
 const STALLED_POLLS: u32 = 600;
+/// Enough to collect every result of a device whose gateware has stopped its lanes.
+const HELD_POLLS: u32 = 20;
 /// The owner's next work is most likely of the same job, and would be refused too.
 const PAUSE_AFTER_REFUSAL: Duration = Duration::from_secs(5);
 
@@ -54,6 +56,7 @@ pub struct Session {
     next_result: u32,
     next_poll: Instant,
     fruitless_polls: u32,
+    held_polls: u32,
     paused_until: Instant,
     meter: RateMeter,
     /// The device's count at the last status, and the digests received since.
@@ -75,6 +78,7 @@ impl Session {
             next_result: 0,
             next_poll: now + BUSY_POLL,
             fruitless_polls: 0,
+            held_polls: 0,
             paused_until: now,
             counted_hashes: 0,
             new_digests: 0,
@@ -197,12 +201,19 @@ impl Session {
             backlog.finish(&job.sieve.slice, &missed);
             self.fruitless_polls = 0;
         }
-        if self.fruitless_polls > STALLED_POLLS {
-            return Err(Fault::Stalled);
-        }
+        self.check_health(status)?;
         let pause = if self.jobs.is_empty() { IDLE_POLL } else { BUSY_POLL };
         self.next_poll = if status.results.len() == MAX_RESULTS { now } else { now + pause };
         Ok(())
+    }
+
+    fn check_health(&mut self, status: &Status) -> Result<(), Fault> {
+        let held = status.held & (hold::HOT | hold::SENSOR_FAULT);
+        self.held_polls = if held == 0 { 0 } else { self.held_polls + 1 };
+        if self.held_polls > HELD_POLLS {
+            return Err(if held == hold::HOT { Fault::TooHot } else { Fault::SensorFault });
+        }
+        if self.fruitless_polls > STALLED_POLLS { Err(Fault::Stalled) } else { Ok(()) }
     }
 
     fn collect_results(&mut self, status: &Status, backlog: &mut Backlog) -> Result<(), Fault> {

@@ -27,6 +27,8 @@ pub enum Defect {
     Overruns(u32),
     /// Stays busy and gets nowhere.
     Hangs,
+    /// The gateware stops the lanes, for these reasons.
+    Held(u8),
     /// Flips a bit in the digest of every multiple of this.
     CorruptsDigests(u32),
 }
@@ -90,7 +92,7 @@ impl Board {
                 let passes = zero_bits == 0
                     || header.with_nonce(nonce).pow_hash().leading_zero_bits() >= zero_bits.into();
                 let reports = match defect {
-                    Defect::Hangs => break,
+                    Defect::Hangs | Defect::Held(_) => break,
                     Defect::Invents(period) if nonce.is_multiple_of(period) => 1,
                     Defect::Repeats(times) if passes => times,
                     Defect::MuteLane if index == 1 => 0,
@@ -138,6 +140,10 @@ impl Hardware for Board {
 
     fn micros(&mut self) -> u32 {
         self.micros
+    }
+
+    fn held(&mut self) -> u8 {
+        if let Defect::Held(reasons) = self.design.defect { reasons } else { 0 }
     }
 
     fn receive(&mut self) -> Option<u8> {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use blakesmith_link::{Reply, Request};
+use blakesmith_link::{Reply, Request, hold};
 use blakesmith_pow::Algorithm::{Blakecoin, Decred, X11};
 use tokio::time::{Instant, sleep};
 
@@ -224,6 +224,19 @@ async fn a_board_unplugged_in_mid_job_is_found_again_with_its_totals() {
     owner.search_exactly(work(Decred, 2, 4, 0..=299)).await;
     let after = owner.worker.counters();
     assert!(before > 0 && after.hashes == before + 300 && after.hardware_errors == 0);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_board_that_holds_its_lanes_says_why_and_mines_again_when_it_can() {
+    for (reason, fault) in [(hold::HOT, Fault::TooHot), (hold::SENSOR_FAULT, Fault::SensorFault)] {
+        let (mut owner, wire) = Owner::ready(Decred).await;
+        wire.bench().board().design.defect = Defect::Held(reason);
+        assert_eq!(owner.down().await, fault);
+        sleep(Duration::from_secs(5)).await;
+        wire.bench().board().design.defect = Defect::None;
+        owner.up().await;
+        owner.search_exactly(work(Decred, 1, 4, 0..=299)).await;
+    }
 }
 
 #[tokio::test(start_paused = true)]

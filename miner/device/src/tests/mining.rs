@@ -13,7 +13,7 @@ use super::{
     owner::{Owner, all_shares, shares_in, work},
     wire::{Sent, Wire},
 };
-use crate::{Command, Counters, Event, Outcome, Work, fpga::Speed};
+use crate::{Command, Counters, Event, Fault, Outcome, Work, fpga::Speed};
 
 #[tokio::test(start_paused = true)]
 async fn finds_exactly_the_shares_of_a_range_that_ends_at_the_last_nonce() {
@@ -168,5 +168,5 @@ async fn a_very_slow_board_is_left_alone_and_a_hung_one_is_not() {
     );
 
     wire.bench().board().design.defect = Defect::Hangs;
-    while !matches!(owner.next().await, Event::Down(crate::Fault::Stalled)) {}
+    while !matches!(owner.next().await, Event::Down(Fault::Stalled)) {}
 }
