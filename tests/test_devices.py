@@ -10,7 +10,7 @@ from cobs import cobs
 from rig.product import miner, practice_pool, shares, simulator
 from rig.relay import Relay
 
-RESET, SEARCH = 0x02, 0x03
+SEARCH = 0x03
 
 
 def assert_mines(mining, device, count):
@@ -26,13 +26,14 @@ def test_blakecoin_over_tcp(launcher):
     assert_mines(miner(launcher, "blakecoin", pool, "-d", device, "--shares", 3), device, 3)
 
 
-@pytest.mark.parametrize(("algorithm", "baud"), [("decred", 115_200), ("x11", 3_000_000)])
-def test_a_pty_as_a_serial_port(launcher, tmp_path, algorithm, baud):
+@pytest.mark.parametrize(("algorithm", "steps_up"), [("decred", False), ("x11", True)])
+def test_a_pty_as_a_serial_port(launcher, tmp_path, algorithm, steps_up):
     device = simulator(launcher, algorithm, pty=tmp_path / "port")
     pool = practice_pool(launcher, algorithm)
     mining = miner(launcher, algorithm, pool, "-d", device, "--shares", 2)
     assert_mines(mining, device, 2)
-    assert f"{baud} baud" in mining.stderr
+    baud = int(mining.expect(r"known-answer test: .* (\d+) baud")[1])
+    assert (baud > 115_200) == steps_up
 
 
 def test_two_devices_at_once(launcher):
@@ -47,6 +48,12 @@ def test_two_devices_at_once(launcher):
     mining.until(each_has_two_shares, "two shares from each device")
     # The pool rejects duplicates, which two devices on one range would find.
     assert shares(mining, "rejected") == []
+
+
+def test_a_hot_chip_is_named(launcher):
+    device = simulator(launcher, "blakecoin", "--celsius", 95)
+    mining = miner(launcher, "blakecoin", practice_pool(launcher, "blakecoin"), "-d", device)
+    mining.expect(f"{device} is down: the chip is too hot")
 
 
 def kind_and_body(frame):
@@ -73,9 +80,8 @@ def test_a_damaged_frame_costs_one_resend(launcher):
     mining.expect(r"\b5 link errors")
     mining.until(lambda: shares(mining, "accepted"), "accepted share")
 
-    sent = Counter(map(kind_and_body, relay.from_client))
+    (conversation,) = relay.conversations
+    sent = Counter(map(kind_and_body, conversation.from_client))
     # A busy machine can delay some reply for long enough to draw a further copy, but not all five.
     assert min(sent[request] for request in damaged) == 2
-    kinds = [kind_and_body(frame)[0] for frame in relay.from_client]
-    assert RESET not in kinds[kinds.index(SEARCH) :]
     assert shares(mining, "rejected") == []

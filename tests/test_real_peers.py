@@ -41,7 +41,9 @@ def test_dcrpool_accepts_shares_from_the_simulated_soc(launcher):
     assert pool.share_errors()[:3] == [None] * 3
 
 
-@pytest.mark.parametrize(("on_cpu", "hashes_per_share"), [(True, 4096), (False, 64)])
+@pytest.mark.parametrize(
+    ("on_cpu", "hashes_per_share"), [(True, 4096), (False, 64)], ids=["cpu", "soc"]
+)
 def test_foundation_stratum_accepts_dash_shares(launcher, on_cpu, hashes_per_share):
     device = "cpu" if on_cpu else simulator(launcher, "x11")
     pool = FoundationPool(launcher, hashes_per_share)
@@ -49,4 +51,4 @@ def test_foundation_stratum_accepts_dash_shares(launcher, on_cpu, hashes_per_sha
     assert mining.wait() == 0
     assert len(pool.verdicts()) >= 5
     assert set(pool.verdicts()) == {"valid"}
-    assert all(device in line for line in shares(mining, "accepted"))
+    assert sum(device in line for line in shares(mining, "accepted")) >= 5

@@ -60,7 +60,10 @@ class Dcrpool:
         `result` says nothing here: every share is also a block on simnet, and the node, which
         wants BLAKE3, turns half of them down.
         """
-        requests = map(json.loads, self._relay.from_client)
-        submits = {request["id"] for request in requests if request["method"] == "mining.submit"}
-        replies = map(json.loads, self._relay.from_server)
-        return [reply["error"] for reply in replies if reply["id"] in submits]
+        errors = []
+        for conversation in self._relay.conversations:
+            requests = map(json.loads, conversation.from_client)
+            submits = {each["id"] for each in requests if each["method"] == "mining.submit"}
+            replies = map(json.loads, conversation.from_server)
+            errors += [reply["error"] for reply in replies if reply["id"] in submits]
+        return errors

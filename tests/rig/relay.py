@@ -4,12 +4,19 @@ import contextlib
 import socket
 import threading
 from collections.abc import Callable
+from dataclasses import dataclass, field
 
 Rewrite = Callable[[bytes], bytes]
 
 
 def unchanged(message: bytes) -> bytes:
     return message
+
+
+@dataclass
+class Conversation:
+    from_client: list[bytes] = field(default_factory=list)
+    from_server: list[bytes] = field(default_factory=list)
 
 
 class Relay:
@@ -22,8 +29,7 @@ class Relay:
         to_server: Rewrite = unchanged,
         to_client: Rewrite = unchanged,
     ) -> None:
-        self.from_client: list[bytes] = []
-        self.from_server: list[bytes] = []
+        self.conversations: list[Conversation] = []
         self._delimiter = delimiter
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.port: int = self._listener.getsockname()[1]
@@ -41,10 +47,11 @@ class Relay:
                     self._listener.accept()[0] as client,
                     socket.create_connection(("127.0.0.1", server_port)) as server,
                 ):
-                    arguments = (server, client, self.from_server, to_client)
+                    self.conversations.append(record := Conversation())
+                    arguments = (server, client, record.from_server, to_client)
                     replies = threading.Thread(target=self._pass, args=arguments, daemon=True)
                     replies.start()
-                    self._pass(client, server, self.from_client, to_server)
+                    self._pass(client, server, record.from_client, to_server)
                     replies.join()
 
     def _pass(
