@@ -50,7 +50,7 @@ pub struct Work {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Command {
     /// Search this after the work in hand. It answers [`Event::Wants`]; a worker that is sent far
-    /// more than it asked for drops the oldest.
+    /// more than it asked for drops what it holds.
     Search(Work),
     /// Drop the work in hand, and search this now. It may be sent unasked, best at the size last
     /// asked for. Shares already found in the dropped work still arrive.
