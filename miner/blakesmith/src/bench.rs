@@ -14,6 +14,8 @@ use tracing::info;
 
 use crate::{log, settings::Hardware, workers::Workers};
 
+pub const DEFAULT_TIME: Duration = Duration::from_secs(5);
+
 #[derive(Serialize)]
 pub struct Report {
     algorithm: &'static str,

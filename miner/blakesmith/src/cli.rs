@@ -9,8 +9,9 @@ use std::{
 
 use blakesmith_device::Spec;
 use blakesmith_pow::{Algorithm, Difficulty};
-use blakesmith_stratum::{Dialect, Network, Password};
 use clap::{Args, Parser, Subcommand};
+
+use crate::settings::PoolFlags;
 
 const ALGORITHMS: &str = "decred, decred-blake256, blakecoin or x11";
 
@@ -28,6 +29,8 @@ pub struct Cli {
 pub enum Command {
     /// Mine at a pool or a dcrd node (the default)
     Mine(MineFlags),
+    /// Print the settings that `mine` would use, with secrets masked
+    Check(MineFlags),
     /// Print a header's proof-of-work hash, as block explorers show it
     Hash {
         #[arg(short, long, alias = "algo", value_name = "ALGO", help = ALGORITHMS)]
@@ -47,8 +50,6 @@ pub struct MineFlags {
     #[arg(short, long, alias = "algo", value_name = "ALGO", help = ALGORITHMS)]
     pub algorithm: Option<Algorithm>,
     #[command(flatten)]
-    pub pool: PoolFlags,
-    #[command(flatten)]
     pub hardware: HardwareFlags,
     /// Read settings from a TOML file; flags win over it
     #[arg(short, long, value_name = "FILE")]
@@ -56,32 +57,14 @@ pub struct MineFlags {
     /// Exit with status 0 once this many shares have been accepted
     #[arg(long, value_name = "N")]
     pub shares: Option<NonZeroU64>,
-}
-
-#[derive(Args, Default)]
-pub struct PoolFlags {
-    // Parsed later, because clap would quote a bad one, with any password in it.
-    /// stratum+tcp://HOST:PORT or HOST:PORT for a pool, https://HOST:PORT for a dcrd node
-    #[arg(short = 'o', long)]
-    pub url: Option<String>,
-    /// Worker name, or the node's RPC user
-    #[arg(short, long)]
-    pub user: Option<String>,
-    /// Worker password, or the node's RPC password [default: x]
-    #[arg(short, long, alias = "pass", value_name = "PASS", allow_hyphen_values = true)]
-    pub password: Option<Password>,
-    /// dcrpool's network: mainnet, testnet or simnet [default: mainnet]
+    /// Log every line to and from the pools, with passwords masked
+    #[arg(short = 'P', long)]
+    pub protocol_dump: bool,
+    /// Measure the hash rate instead, as `bench` does
     #[arg(long)]
-    pub network: Option<Network>,
-    /// dcrpool or legacy for Decred, otherwise bitcoin [default: the first that fits]
-    #[arg(long, value_name = "NAME")]
-    pub dialect: Option<Dialect>,
-    /// The name to give the pool [default: cpuminer/1.0.0 for dcrpool, otherwise our own]
-    #[arg(long, value_name = "TEXT")]
-    pub user_agent: Option<String>,
-    /// The node's rpc.cert: the one certificate to trust
-    #[arg(long, value_name = "FILE")]
-    pub tls_cert: Option<PathBuf>,
+    pub benchmark: bool,
+    #[command(flatten)]
+    pub pools: PoolFlags,
 }
 
 #[derive(Args, Default)]
@@ -100,9 +83,9 @@ pub struct BenchFlags {
     pub algorithm: Algorithm,
     #[command(flatten)]
     pub hardware: HardwareFlags,
-    /// How long to measure
-    #[arg(long, value_name = "S", default_value = "5", value_parser = seconds)]
-    pub seconds: Duration,
+    /// How long to measure [default: 5]
+    #[arg(long, value_name = "S", value_parser = seconds)]
+    pub seconds: Option<Duration>,
     /// Print one JSON object
     #[arg(long)]
     pub json: bool,
@@ -125,6 +108,6 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
     seconds.map(Duration::from_secs_f64).ok_or("expected a number from 0.001 to 1000000")
 }
 
-fn difficulty(text: &str) -> Result<Difficulty, &'static str> {
-    text.parse().ok().and_then(Difficulty::new).ok_or("expected a positive number")
+pub fn difficulty(text: &str) -> Result<Difficulty, &'static str> {
+    text.trim().parse().ok().and_then(Difficulty::new).ok_or("expected a positive number")
 }

@@ -8,7 +8,10 @@ use std::{
 use tokio::sync::watch;
 use tracing::info;
 
-use crate::snapshot::{DeviceState, Snapshot, SourceState, Tally};
+use crate::{
+    ledger::Tally,
+    snapshot::{DeviceState, PoolState, Snapshot},
+};
 
 const REPORT_INTERVAL: Duration = Duration::from_secs(10);
 
@@ -48,13 +51,12 @@ pub async fn report_periodically(mut snapshots: watch::Receiver<Snapshot>) {
 pub fn report(before: &Snapshot, now: &Snapshot) -> String {
     let hashes = now.total(|counters| counters.hashes) - before.total(|counters| counters.hashes);
     let seconds = (now.uptime - before.uptime).as_secs_f64().max(1e-3);
-    let Tally { accepted, rejected, stale, unanswered, dropped } = now.shares;
+    let Tally { accepted, rejected, stale, unanswered, .. } = now.shares;
     let mut line =
         format!("{}; shares: {accepted} good, {rejected} bad", hash_rate(hashes as f64 / seconds));
     for (count, name) in [
         (stale, "stale"),
         (unanswered, "unanswered"),
-        (dropped, "dropped"),
         (now.total(|counters| counters.hardware_errors), "hardware errors"),
         (now.total(|counters| counters.link_errors), "link errors"),
     ] {
@@ -62,14 +64,19 @@ pub fn report(before: &Snapshot, now: &Snapshot) -> String {
             _ = write!(line, ", {count} {name}");
         }
     }
-    _ = match &now.source {
-        SourceState::AwaitingJob => write!(line, "; waiting for a job"),
-        SourceState::Down { cause } => write!(line, "; no job: {cause}"),
-        SourceState::Mining { .. } if now.is_job_exhausted => {
+    _ = match now.active_pool {
+        None => write!(line, "; no pool has work"),
+        Some(_) if now.is_job_exhausted => {
             write!(line, "; the job has no nonces left, since the pool's extranonce2 is too short")
         }
-        SourceState::Mining { .. } => Ok(()),
+        Some(0) => Ok(()),
+        Some(backup) => write!(line, "; mining at the backup {}", now.pools[backup].url),
     };
+    for pool in now.pools.iter().take(now.active_pool.unwrap_or(usize::MAX)) {
+        if let PoolState::Down { cause } = &pool.state {
+            _ = write!(line, "; {} is down: {cause}", pool.url);
+        }
+    }
     for device in &now.devices {
         let name = &device.name;
         _ = match &device.state {
@@ -107,13 +114,17 @@ mod tests {
     use blakesmith_device::Counters;
 
     use super::*;
-    use crate::snapshot::Device;
+    use crate::snapshot::{Device, Pool};
 
     #[test]
     fn the_report_gives_the_recent_rate_and_why_there_is_no_work() {
         let at = |seconds, hashes| Snapshot {
             uptime: Duration::from_secs(seconds),
-            source: SourceState::Down { cause: "cannot connect".into() },
+            pools: vec![Pool {
+                url: "a:1".into(),
+                state: PoolState::Down { cause: "cannot connect".into() },
+                ..Pool::default()
+            }],
             devices: vec![Device {
                 state: DeviceState::Up,
                 counters: Counters { hashes, link_errors: 2, ..Counters::default() },
@@ -124,7 +135,7 @@ mod tests {
         };
         assert_eq!(
             report(&at(10, 1_000_000), &at(20, 124_400_000)),
-            "12.3 MH/s; shares: 3 good, 0 bad, 1 stale, 2 link errors; no job: cannot connect"
+            "12.3 MH/s; shares: 3 good, 0 bad, 1 stale, 2 link errors; no pool has work; a:1 is down: cannot connect"
         );
         assert!(report(&at(0, 0), &at(0, 0)).starts_with("0 H/s"));
         assert_eq!([0.00012207, 70_000.0, 1e-9].map(figure), ["0.000122", "70000", "1.00e-9"]);

@@ -3,22 +3,44 @@
 use std::time::Duration;
 
 use blakesmith_device::Counters;
-use blakesmith_stratum::Outcome;
 
+use crate::ledger::Tally;
+
+/// All its text is fit to print, and holds no password.
 #[derive(Clone, Debug, Default)]
 pub struct Snapshot {
     pub uptime: Duration,
-    pub source: SourceState,
+    /// In order of priority.
+    pub pools: Vec<Pool>,
+    /// The index of the pool whose job the devices have. With none, they idle.
+    pub active_pool: Option<usize>,
     pub is_job_exhausted: bool,
     pub devices: Vec<Device>,
     pub shares: Tally,
 }
 
+#[derive(Clone, Debug, Default)]
+pub struct Pool {
+    pub url: String,
+    pub user: String,
+    pub state: PoolState,
+    /// From the latest share to its reply.
+    pub round_trip: Option<Duration>,
+    /// As an uptime.
+    pub last_job_at: Option<Duration>,
+    /// The pool's latest words for the operator.
+    pub message: Option<String>,
+    pub shares: Tally,
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
-pub enum SourceState {
+pub enum PoolState {
+    /// Not connected, and not through any failure.
     #[default]
-    AwaitingJob,
-    Mining {
+    Standby,
+    Connecting,
+    /// It has a job, whether or not it is the active pool.
+    Working {
         difficulty: f64,
     },
     Down {
@@ -31,7 +53,8 @@ pub struct Device {
     pub name: String,
     pub state: DeviceState,
     pub counters: Counters,
-    /// It finds shares faster than the source takes them.
+    pub shares: Tally,
+    /// It finds shares faster than the pool takes them.
     pub is_held_back: bool,
 }
 
@@ -47,28 +70,6 @@ pub enum DeviceState {
     Failed {
         cause: String,
     },
-}
-
-/// Shares by how they ended.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Tally {
-    pub accepted: u64,
-    pub rejected: u64,
-    pub stale: u64,
-    pub unanswered: u64,
-    pub dropped: u64,
-}
-
-impl Tally {
-    pub fn count(&mut self, outcome: &Outcome) {
-        *match outcome {
-            Outcome::Accepted => &mut self.accepted,
-            Outcome::Rejected(_) => &mut self.rejected,
-            Outcome::Stale => &mut self.stale,
-            Outcome::Unanswered => &mut self.unanswered,
-            Outcome::Dropped => &mut self.dropped,
-        } += 1;
-    }
 }
 
 impl Snapshot {

@@ -24,6 +24,11 @@ impl Workers {
         self.events.recv().await.context("every worker has crashed")
     }
 
+    /// One that has already come.
+    pub fn waiting_event(&mut self) -> Option<(usize, Event)> {
+        self.events.try_recv().ok()
+    }
+
     /// Leaves the boards idle.
     pub async fn shutdown(self) {
         drop(self.events);

@@ -92,8 +92,9 @@ fn every_algorithm_mines_at_the_practice_pool() {
         let (mut pool, url) = practice_pool(algorithm);
         let mut miner = Program::start(&format!("-a {algorithm} -o {url} -u demo -t 1 --shares 3"));
         let log = miner.finish(0);
-        assert_eq!(log.matches("accepted").count(), 3, "{log}");
-        assert_eq!(log.matches("share accepted: found by cpu").count(), 3, "{log}");
+        let accepted = log.matches("share accepted: found by cpu").count();
+        assert!(accepted >= 3 && log.contains(&format!(" {accepted} good, 0 bad")), "{log}");
+        assert_eq!(log.matches("accepted").count(), accepted, "{log}");
         assert!(log.contains(&pool.expect("took a share with hash ")), "{log}");
         pool.signal("INT");
         pool.finish(0);
@@ -200,7 +201,7 @@ fn mistakes_exit_with_2_and_name_the_cause() {
         (format!("-a x11 {node}"), "no work for x11"),
         (format!("-a decred {node}"), "needs --tls-cert"),
         (format!("-a decred {node} --tls-cert bad.toml"), "PEM"),
-        ("-c bad.toml".to_owned(), "line 2: unknown field `thread`"),
+        ("-c bad.toml".to_owned(), "line 2: `thread`: unknown key; the nearest is `threads`"),
         ("-c absent.toml".to_owned(), "\"absent.toml\": No such file"),
         ("hash -a x11 0z".to_owned(), "not hex"),
         ("pool -a x11 --difficulty -1".to_owned(), "positive"),

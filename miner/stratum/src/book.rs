@@ -1,7 +1,7 @@
 //! The live jobs, and the shares that wait to be sent for them.
 
 use std::{
-    collections::{BTreeMap, BTreeSet, VecDeque},
+    collections::{BTreeMap, VecDeque},
     sync::Arc,
 };
 
@@ -10,8 +10,8 @@ use blakesmith_pow::PowHash;
 use crate::{Event, Job, Outcome, Share};
 
 const MAX_LIVE_JOBS: usize = 64;
-const MAX_WAITING: usize = 1024;
-const REMEMBERED_SHARES: usize = 4 * MAX_WAITING;
+/// Far more than the miner lets its devices find before it holds them back.
+const MAX_WAITING: usize = 1 << 16;
 
 #[derive(Default)]
 pub struct Book {
@@ -19,8 +19,6 @@ pub struct Book {
     live: VecDeque<Arc<Job>>,
     /// By hash, so that a share which is also a block never waits behind lesser ones.
     waiting: BTreeMap<PowHash, Share>,
-    seen: BTreeSet<PowHash>,
-    seen_in_order: VecDeque<PowHash>,
     pub events: VecDeque<Event>,
 }
 
@@ -46,20 +44,6 @@ impl Book {
         self.settle_stale();
     }
 
-    pub fn add_share(&mut self, share: Share) {
-        if !self.seen.insert(share.hash()) {
-            return self.settle(share, Outcome::Dropped);
-        }
-        self.seen_in_order.push_back(share.hash());
-        if self.seen_in_order.len() > REMEMBERED_SHARES
-            && let Some(oldest) = self.seen_in_order.pop_front()
-        {
-            self.seen.remove(&oldest);
-        }
-        self.enqueue(share);
-    }
-
-    /// Queues a share without asking whether it has been seen.
     pub fn enqueue(&mut self, mut share: Share) {
         // A pool may send the same work again under a new id or target. What was found for the old
         // job is then as good for the new.
@@ -72,11 +56,13 @@ impl Book {
             return self.settle(share, Outcome::Stale);
         };
         share.job = job.clone();
-        self.waiting.insert(share.hash(), share);
+        if let Some(twin) = self.waiting.insert(share.hash(), share) {
+            self.settle(twin, Outcome::Stale);
+        }
         if self.waiting.len() > MAX_WAITING
             && let Some((_, worst)) = self.waiting.pop_last()
         {
-            self.settle(worst, Outcome::Dropped);
+            self.settle(worst, Outcome::Stale);
         }
     }
 

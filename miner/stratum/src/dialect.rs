@@ -1,6 +1,6 @@
 //! The varieties of stratum, and what follows from each.
 
-use std::{str::FromStr, time::Duration};
+use std::{fmt, str::FromStr, time::Duration};
 
 use blakesmith_pow::{Algorithm, Target};
 
@@ -95,22 +95,22 @@ fn choose<T: Copy>(kind: &'static str, text: &str, table: &[(&str, T)]) -> Resul
     })
 }
 
-impl FromStr for Dialect {
-    type Err = UnknownName;
+macro_rules! named {
+    ($type:ty, $kind:literal, $($name:literal => $variant:ident),*) => {
+        impl FromStr for $type {
+            type Err = UnknownName;
 
-    fn from_str(text: &str) -> Result<Self, UnknownName> {
-        let table =
-            [("dcrpool", Self::Dcrpool), ("legacy", Self::Legacy), ("bitcoin", Self::Bitcoin)];
-        choose("dialect", text, &table)
-    }
+            fn from_str(text: &str) -> Result<Self, UnknownName> {
+                choose($kind, text, &[$(($name, Self::$variant)),*])
+            }
+        }
+
+        impl fmt::Display for $type {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(match self { $(Self::$variant => $name),* })
+            }
+        }
+    };
 }
-
-impl FromStr for Network {
-    type Err = UnknownName;
-
-    fn from_str(text: &str) -> Result<Self, UnknownName> {
-        let table =
-            [("mainnet", Self::Mainnet), ("testnet", Self::Testnet), ("simnet", Self::Simnet)];
-        choose("network", text, &table)
-    }
-}
+named!(Dialect, "dialect", "dcrpool" => Dcrpool, "legacy" => Legacy, "bitcoin" => Bitcoin);
+named!(Network, "network", "mainnet" => Mainnet, "testnet" => Testnet, "simnet" => Simnet);

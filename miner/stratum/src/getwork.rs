@@ -13,6 +13,8 @@ use crate::{
 };
 
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
+/// A node that pushes its work is still asked now and then, in case the pushes stop unnoticed.
+const PUSHED_POLL_INTERVAL: Duration = Duration::from_secs(10);
 /// Work that differs only in its time is not worth interrupting the devices for, until this old.
 const REFRESH_INTERVAL: Duration = Duration::from_secs(30);
 
@@ -37,6 +39,8 @@ pub enum GetworkError {
 
 enum Call {
     Fetch,
+    /// A fetch whose reply may be older than work that has been pushed since.
+    Overtaken,
     Submit(Share),
 }
 
@@ -52,10 +56,14 @@ pub struct Getwork {
     /// When the newest job was made; `None` if the node must be heard before anything is submitted.
     job_made: Option<Instant>,
     fetch_at: Instant,
+    is_pushed_to: bool,
     last_id: u64,
 }
 
 impl Getwork {
+    /// The request that makes the node push its work on a WebSocket.
+    pub const SUBSCRIPTION: &str = r#"{"jsonrpc":"1.0","id":1,"method":"notifywork","params":[]}"#;
+
     /// A node gives all its miners the same header, so `miner_id` should be random.
     pub fn new(algorithm: Algorithm, miner_id: [u8; 4], now: Instant) -> Self {
         Self {
@@ -66,12 +74,13 @@ impl Getwork {
             in_doubt: None,
             job_made: None,
             fetch_at: now,
+            is_pushed_to: false,
             last_id: 0,
         }
     }
 
     pub fn submit(&mut self, share: Share) {
-        self.book.add_share(share);
+        self.book.enqueue(share);
     }
 
     /// The body of the next request, if one is due and none is open.
@@ -106,27 +115,51 @@ impl Getwork {
         let reply: Value = serde_json::from_slice(body)
             .map_err(|error| GetworkError::Malformed(format!("it is not JSON: {error}")))?;
         match self.open_call.take() {
-            Some(Call::Fetch) => return self.on_work(&reply, now),
-            Some(Call::Submit(share)) => {
-                // The node has moved on, through this block or despite it.
-                self.job_made = None;
-                match wire::refusal(&reply) {
-                    Some(reason) => self.book.settle(share, Outcome::Rejected(printable(&reason))),
-                    None => {
-                        self.book.settle(share, Outcome::Accepted);
-                        self.book.end_jobs();
-                        self.fetch_at = now;
-                    }
+            Some(Call::Fetch) => {
+                if let Some(reason) = wire::error(&reply) {
+                    return Err(GetworkError::NoWork(printable(&reason)));
                 }
+                let job = self.parse_work(&reply["result"]["data"], &reply["result"]["target"])?;
+                self.on_work(job, now);
             }
-            None => {}
+            Some(Call::Submit(share)) => self.on_verdict(share, wire::refusal(&reply), now),
+            Some(Call::Overtaken) | None => {}
         }
         Ok(())
     }
 
+    /// Takes a message from the node's WebSocket. Whatever is amiss there, polling makes up for.
+    pub fn receive_push(&mut self, message: &[u8], now: Instant) {
+        let message: Value = serde_json::from_slice(message).unwrap_or_default();
+        if message["method"] != "work" {
+            if !self.is_pushed_to && message["id"] == 1 && wire::error(&message).is_none() {
+                self.is_pushed_to = true;
+                self.book.events.push_back(Event::Message("the node pushes its work".to_owned()));
+            }
+            return;
+        }
+        // Pushes and replies come on different connections, so either may be the older. Only a
+        // greater height proves a push new.
+        match self.parse_work(&message["params"][0], &message["params"][1]) {
+            Ok(job) if self.book.newest_job().is_some_and(|old| height(old) < height(&job)) => {
+                if let Some(call @ Call::Fetch) = &mut self.open_call {
+                    *call = Call::Overtaken;
+                }
+                self.on_work(job, now);
+            }
+            _ => self.fetch_at = now,
+        }
+    }
+
+    /// The WebSocket has closed.
+    pub fn end_pushes(&mut self, now: Instant) {
+        (self.is_pushed_to, self.fetch_at) = (false, now);
+    }
+
     /// Ends the open request without a reply. The next good one brings a job again.
-    pub fn fail(&mut self) {
+    pub fn fail(&mut self, now: Instant) {
         self.job_made = None;
+        self.end_pushes(now);
         if let Some(Call::Submit(share)) = self.open_call.take() {
             self.in_doubt = Some(share);
         }
@@ -136,9 +169,35 @@ impl Getwork {
         self.book.events.pop_front()
     }
 
-    fn on_work(&mut self, reply: &Value, now: Instant) -> Result<(), GetworkError> {
-        self.fetch_at = now + POLL_INTERVAL;
-        let job = self.parse_work(reply)?;
+    /// The remaining events, with a verdict for every share that had none.
+    pub fn close(mut self) -> impl Iterator<Item = Event> {
+        self.fail(self.fetch_at);
+        if let Some(share) = self.in_doubt.take() {
+            self.book.settle(share, Outcome::Unanswered);
+        }
+        self.book.end_jobs();
+        self.book.events.into_iter()
+    }
+
+    fn on_verdict(&mut self, share: Share, refusal: Option<String>, now: Instant) {
+        // Work for the next block may have been pushed already, and that must live on.
+        if self.book.newest_job().is_none_or(|newest| height(newest) <= height(&share.job)) {
+            // The node has moved on, through this block or despite it.
+            self.job_made = None;
+            self.fetch_at = self.fetch_at.min(now + POLL_INTERVAL);
+            if refusal.is_none() {
+                self.fetch_at = now;
+                self.book.settle(share, Outcome::Accepted);
+                return self.book.end_jobs();
+            }
+        }
+        let rejected = |reason: String| Outcome::Rejected(printable(&reason));
+        self.book.settle(share, refusal.map_or(Outcome::Accepted, rejected));
+    }
+
+    fn on_work(&mut self, job: Job, now: Instant) {
+        self.fetch_at = now + if self.is_pushed_to { PUSHED_POLL_INTERVAL } else { POLL_INTERVAL };
+
         let (new, old) = (job.space(), self.book.newest_job().map(Job::space));
         let same_in = |range: std::ops::Range<usize>| {
             old.is_some_and(|old| old.as_bytes()[range.clone()] == new.as_bytes()[range])
@@ -155,16 +214,11 @@ impl Getwork {
             Some(share) => self.book.settle(share, Outcome::Unanswered),
             None => {}
         }
-        Ok(())
     }
 
-    fn parse_work(&self, reply: &Value) -> Result<Job, GetworkError> {
-        if let Some(reason) = wire::error(reply) {
-            return Err(GetworkError::NoWork(printable(&reason)));
-        }
-        let work = &reply["result"];
-        let data = wire::array::<192>(&work["data"], "data").map_err(GetworkError::Malformed)?;
-        let target = wire::array(&work["target"], "target").map_err(GetworkError::Malformed)?;
+    fn parse_work(&self, data: &Value, target: &Value) -> Result<Job, GetworkError> {
+        let data = wire::array::<192>(data, "data").map_err(GetworkError::Malformed)?;
+        let target = wire::array(target, "target").map_err(GetworkError::Malformed)?;
         let (header, padding) = data.split_at(decred::LEN);
         match PADDINGS.iter().find(|(_, known)| known == padding) {
             Some(&(node, _)) if node == self.algorithm => {}
@@ -180,4 +234,8 @@ impl Getwork {
         let (target, unit) = (Target::from_le_bytes(target), Network::Mainnet.pow_limit());
         Ok(Job::new(self.last_id.into(), self.algorithm, template, target, unit))
     }
+}
+
+fn height(job: &Job) -> u32 {
+    u32::from_le_bytes(std::array::from_fn(|i| job.space().as_bytes()[decred::HEIGHT + i]))
 }

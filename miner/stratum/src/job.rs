@@ -9,6 +9,7 @@ use sha2::{Digest, Sha256};
 /// Offsets in Decred's header.
 pub mod decred {
     pub const BITS: usize = 116;
+    pub const HEIGHT: usize = 128;
     pub const TIME: usize = 136;
     pub const EXTRA_DATA: usize = 144;
     pub const STAKE_VERSION: usize = 176;
@@ -153,6 +154,11 @@ impl Share {
     /// The highest difficulty that it meets, on the scale of its job.
     pub fn difficulty(&self) -> f64 {
         self.hash.as_target().difficulty(self.job.unit)
+    }
+
+    /// The job that it was last offered to.
+    pub fn job(&self) -> &Job {
+        &self.job
     }
 
     pub fn finder(&self) -> usize {

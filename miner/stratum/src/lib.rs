@@ -1,14 +1,18 @@
 //! The client's side of stratum and getwork, as state machines that touch no socket and no clock.
 //!
 //! The caller moves the bytes and passes the time in. Both kinds of session give out [`Job`]s and
-//! take [`Share`]s, and each share comes back in exactly one [`Event::Verdict`].
+//! take [`Share`]s, and each share comes back in exactly one [`Event::Verdict`]. It is for the
+//! caller to submit no share twice.
 
 mod book;
 mod dialect;
 mod getwork;
 mod job;
 mod lines;
+mod login;
 mod notify;
+mod optional;
+mod redirect;
 mod stratum;
 mod text;
 mod wire;
@@ -19,7 +23,10 @@ pub use dialect::{Dialect, Network, UnknownName};
 pub use getwork::{Getwork, GetworkError};
 pub use job::{Job, Share};
 pub use lines::{LineTooLong, Lines};
-pub use stratum::{Login, Stratum, StratumError};
+pub use login::Login;
+pub use optional::Quirks;
+pub use redirect::Redirect;
+pub use stratum::{Stratum, StratumError};
 pub use text::{Password, printable};
 
 /// What a session tells the miner. Any text in it has been through [`printable`].
@@ -30,6 +37,12 @@ pub enum Event {
     Verdict(Share, Outcome),
     /// Something was wrong with a message, and the session goes on without it.
     Warning(String),
+    /// The pool's words for the operator.
+    Message(String),
+    /// The pool asks for a new connection. The session goes on if the caller declines.
+    Reconnect(Redirect),
+    /// A line of the protocol, after `>` if sent or `<` if received, with the password masked.
+    Traffic(String),
 }
 
 /// How a share ended.
@@ -38,10 +51,8 @@ pub enum Outcome {
     Accepted,
     /// With the pool's reason.
     Rejected(String),
-    /// Not sent: its job had ended.
+    /// Not sent: its job or its session had ended.
     Stale,
     /// Sent, but no reply came.
     Unanswered,
-    /// Not sent: it repeats an earlier share, or the queue was full of better ones.
-    Dropped,
 }

@@ -3,13 +3,19 @@
 use std::fmt;
 
 const MAX_PRINTED_CHARS: usize = 240;
+const MAX_DUMPED_CHARS: usize = 8192;
+const MASK: &str = "***";
 
 /// Shortens another party's text, and escapes whatever a terminal would act on.
 pub fn printable(text: &str) -> String {
+    escape(text, MAX_PRINTED_CHARS)
+}
+
+fn escape(text: &str, limit: usize) -> String {
     let mut shown = String::new();
     for (index, character) in text.chars().enumerate() {
         match character {
-            _ if index == MAX_PRINTED_CHARS => return shown + "...",
+            _ if index == limit => return shown + "...",
             '"' | '\'' | '\\' => shown.push(character),
             _ => shown.extend(character.escape_debug()),
         }
@@ -27,11 +33,39 @@ impl Password {
     }
 
     /// [`printable`], for the text of a server that may quote the password back.
-    pub(crate) fn mask_in(&self, text: &str) -> String {
-        // Masking the customary "x" would only garble the message.
-        let is_secret = self.0.len() > 3;
-        printable(&if is_secret { text.replace(&self.0, "***") } else { text.to_owned() })
+    pub fn mask_in(&self, text: &str) -> String {
+        printable(&self.masked(text))
     }
+
+    /// As [`mask_in`](Self::mask_in), with room for a whole job.
+    pub fn mask_in_dump(&self, text: &str) -> String {
+        escape(&self.masked(text), MAX_DUMPED_CHARS)
+    }
+
+    fn masked(&self, text: &str) -> String {
+        // Masking the customary "x" would only garble the message.
+        if ["", "x"].contains(&self.expose()) {
+            return text.to_owned();
+        }
+        let quoted = serde_json::Value::from(self.expose()).to_string();
+        let as_in_json = &quoted[1..quoted.len() - 1];
+        mask(&mask(text, as_in_json), self.expose())
+    }
+}
+
+fn mask(text: &str, secret: &str) -> String {
+    let (mut masked, mut copied) = (String::new(), 0);
+    for (start, _) in text.match_indices(secret) {
+        let end = start + secret.len();
+        let is_inside_a_word = text[..start].ends_with(char::is_alphanumeric)
+            || text[end..].starts_with(char::is_alphanumeric);
+        // So short a secret is in many words by chance, and masking those would spell it out.
+        if secret.len() > 3 || !is_inside_a_word {
+            masked.extend([&text[copied..start], MASK]);
+            copied = end;
+        }
+    }
+    masked + &text[copied..]
 }
 
 impl From<String> for Password {
@@ -42,6 +76,6 @@ impl From<String> for Password {
 
 impl fmt::Debug for Password {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("***")
+        f.write_str(MASK)
     }
 }

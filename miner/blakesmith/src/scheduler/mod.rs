@@ -8,7 +8,7 @@ use std::{collections::VecDeque, sync::Arc};
 
 use blakesmith_device::{Command, Event, Work};
 use blakesmith_stratum::{Job, Share};
-use positions::Positions;
+use positions::{Positions, Span};
 
 // Together these bound a flood, as from a simnet node, where every other nonce is a block. They
 // count by device, so that a fast one cannot starve a slow one.
@@ -21,6 +21,7 @@ const MAX_ASSIGNMENTS: usize = 1024;
 
 struct Assignment {
     work: u64,
+    pool: usize,
     job: Arc<Job>,
     roll: u64,
 }
@@ -31,12 +32,13 @@ struct Device {
     appetite: Option<u64>,
     is_asking: bool,
     assignments: VecDeque<Assignment>,
-    /// Shares that have no verdict yet.
-    unsettled: usize,
+    /// Shares that have no verdict yet, by pool: one that hangs must not hold work for the next.
+    unsettled: Vec<usize>,
 }
 
 pub struct Scheduler {
-    job: Option<Arc<Job>>,
+    /// With the index of its pool.
+    job: Option<(usize, Arc<Job>)>,
     positions: Positions,
     devices: Vec<Device>,
     last_work: u64,
@@ -44,21 +46,28 @@ pub struct Scheduler {
 }
 
 impl Scheduler {
-    pub fn new(devices: usize) -> Self {
+    pub fn new(pools: usize, devices: usize) -> Self {
+        let device = |_| Device { unsettled: vec![0; pools], ..Device::default() };
         Self {
             job: None,
             positions: Positions::default(),
-            devices: (0..devices).map(|_| Device::default()).collect(),
+            devices: (0..devices).map(device).collect(),
             last_work: 0,
             commands: Vec::new(),
         }
     }
 
+    pub fn job(&self) -> Option<(usize, &Arc<Job>)> {
+        self.job.as_ref().map(|(pool, job)| (*pool, job))
+    }
+
     /// Moves every device to `job`, or idles them all.
-    pub fn set_job(&mut self, job: Option<Arc<Job>>) {
-        let essence = |job: &Option<Arc<Job>>| job.as_ref().map(|job| (job.space(), job.target()));
-        let is_repeat = essence(&job) == essence(&self.job);
+    pub fn set_job(&mut self, job: Option<(usize, Arc<Job>)>) {
+        let essence =
+            |(pool, job): (usize, &Arc<Job>)| (pool, job.space(), job.last_roll(), job.target());
+        let before = self.job().map(essence);
         self.job = job;
+        let is_repeat = before == self.job().map(essence);
         for index in 0..self.devices.len() {
             if is_repeat {
                 self.answer(index);
@@ -69,9 +78,9 @@ impl Scheduler {
         }
     }
 
-    /// Takes a device's event, and gives the share to submit if it brings one. Each such share
-    /// must come back through [`settle`](Self::settle).
-    pub fn on_event(&mut self, index: usize, event: &Event) -> Option<Share> {
+    /// Takes a device's event, and gives the pool and the share to submit if it brings one. Each
+    /// such share must come back through [`settle`](Self::settle).
+    pub fn on_event(&mut self, index: usize, event: &Event) -> Option<(usize, Share)> {
         let device = &mut self.devices[index];
         match *event {
             Event::Up(_) => {}
@@ -82,8 +91,8 @@ impl Scheduler {
             Event::Share(found) => {
                 let given = device.assignments.iter().find(|given| given.work == found.work)?;
                 let share = Share::new(given.job.clone(), given.roll, found.header.nonce(), index)?;
-                device.unsettled += 1;
-                return Some(share);
+                device.unsettled[given.pool] += 1;
+                return Some((given.pool, share));
             }
         }
         self.answer(index);
@@ -91,8 +100,8 @@ impl Scheduler {
     }
 
     /// Notes that a share which device `index` found has its verdict.
-    pub fn settle(&mut self, index: usize) {
-        self.devices[index].unsettled -= 1;
+    pub fn settle(&mut self, pool: usize, index: usize) {
+        self.devices[index].unsettled[pool] -= 1;
         self.answer(index);
     }
 
@@ -100,19 +109,22 @@ impl Scheduler {
         std::mem::take(&mut self.commands)
     }
 
-    /// Whether the device finds shares faster than the source takes them.
+    /// Whether the device finds shares faster than the active pool takes them.
     pub fn is_holding_back(&self, index: usize) -> bool {
-        self.devices[index].unsettled >= MAX_UNSETTLED_SHARES
+        let unsettled = &self.devices[index].unsettled;
+        self.job().is_some_and(|(pool, _)| unsettled[pool] >= MAX_UNSETTLED_SHARES)
     }
 
     /// Whether every nonce of the job has been handed out.
     pub fn is_exhausted(&self) -> bool {
-        self.job.as_ref().is_some_and(|job| self.positions.next_roll(job).is_none())
+        self.job().is_some_and(|(_, job)| self.positions.is_exhausted(job))
     }
 
-    /// Whether no work is out and every share has its verdict.
-    pub fn is_settled(&self) -> bool {
-        self.devices.iter().all(|device| device.assignments.is_empty() && device.unsettled == 0)
+    /// Whether none of this pool's work is out, and each of its shares has a verdict.
+    pub fn is_drained(&self, pool: usize) -> bool {
+        self.devices.iter().all(|device| {
+            device.unsettled[pool] == 0 && device.assignments.iter().all(|given| given.pool != pool)
+        })
     }
 
     fn answer(&mut self, index: usize) {
@@ -126,17 +138,17 @@ impl Scheduler {
     }
 
     fn assign(&mut self, index: usize) -> Option<Work> {
-        let job = self.job.clone().filter(|_| !self.is_holding_back(index))?;
+        let (pool, job) = self.job.clone().filter(|_| !self.is_holding_back(index))?;
         let device = &mut self.devices[index];
         let most = (SHARES_PER_WORK * job.target().expected_hashes()) as u64;
-        let (roll, nonces) = self.positions.take(&job, device.appetite?.min(most))?;
+        let Span { roll, header, nonces } =
+            self.positions.take(&job, device.appetite?.min(most))?;
         self.last_work += 1;
-        let work =
-            Work { id: self.last_work, header: job.header(roll), target: job.target(), nonces };
+        let work = Work { id: self.last_work, header, target: job.target(), nonces };
         if device.assignments.len() == MAX_ASSIGNMENTS {
             device.assignments.pop_front();
         }
-        device.assignments.push_back(Assignment { work: work.id, job, roll });
+        device.assignments.push_back(Assignment { work: work.id, pool, job, roll });
         Some(work)
     }
 

@@ -1,44 +1,71 @@
-//! How far the search of each job has come.
+//! How far the search of each job has come. A position is the roll above the nonce.
 
-use std::{
-    collections::{HashMap, VecDeque},
-    ops::RangeInclusive,
-};
+use std::ops::RangeInclusive;
 
 use blakesmith_pow::Header;
 use blakesmith_stratum::Job;
 
-/// Hours of jobs: no pool comes back to work that is older.
-const REMEMBERED: usize = 4096;
+use crate::recent::Recent;
 
-/// Kept by a job's headers, not its id, and across connections, so that work which is sent again
-/// in any guise goes on from where it was.
-#[derive(Default)]
+pub const REMEMBERED: usize = 4096;
+
+pub struct Span {
+    pub roll: u64,
+    pub header: Header,
+    pub nonces: RangeInclusive<u32>,
+}
+
+/// Kept by a job's headers, not its id, and across connections and pools, so that work which is
+/// sent again in any guise goes on from where it was.
 pub struct Positions {
-    /// The roll above the nonce. All before it has been handed out.
-    next: HashMap<Header, u128>,
-    oldest_first: VecDeque<Header>,
+    /// By a job's first header. Nothing before this position is handed out again.
+    jobs: Recent<Header, u128>,
+    /// The next nonce of each header. Two jobs can have headers in common without having the same
+    /// first one, if the pool moves the border between its extranonce and ours.
+    headers: Recent<Header, u64>,
+    /// Past the position of every forgotten job, since any job that seems new may be one of those.
+    floor: u128,
+}
+
+impl Default for Positions {
+    fn default() -> Self {
+        Self { jobs: Recent::new(REMEMBERED), headers: Recent::new(REMEMBERED), floor: 0 }
+    }
 }
 
 impl Positions {
-    pub fn next_roll(&self, job: &Job) -> Option<u64> {
-        let roll = self.next.get(&job.space()).map_or(0, |next| next >> 32);
-        u64::try_from(roll).ok().filter(|&roll| roll <= job.last_roll())
+    pub fn is_exhausted(&self, job: &Job) -> bool {
+        self.position(job) >= end(job)
     }
 
-    /// A roll and up to `count` of its nonces, never given before; `None` once the job has no more.
-    pub fn take(&mut self, job: &Job, count: u64) -> Option<(u64, RangeInclusive<u32>)> {
-        let roll = self.next_roll(job)?;
-        if !self.next.contains_key(&job.space()) {
-            if self.oldest_first.len() == REMEMBERED {
-                self.next.remove(&self.oldest_first.pop_front()?);
+    /// Up to `count` nonces that were never given before; `None` once the job has no more.
+    pub fn take(&mut self, job: &Job, count: u64) -> Option<Span> {
+        let mut position = self.position(job);
+        let mut span = None;
+        while span.is_none() && position < end(job) {
+            let roll = (position >> 32) as u64;
+            let header = job.header(roll);
+            let first =
+                self.headers.get(&header).copied().unwrap_or(0).max((position as u32).into());
+            let next = first.saturating_add(count.max(1)).min(1 << 32);
+            if first < next {
+                self.headers.insert(header, next);
+                span = Some(Span { roll, header, nonces: first as u32..=(next - 1) as u32 });
             }
-            self.oldest_first.push_back(job.space());
+            position = (u128::from(roll) << 32) + u128::from(next);
         }
-        let next = self.next.entry(job.space()).or_default();
-        let first = *next as u32;
-        let last = first.saturating_add(count.saturating_sub(1).try_into().unwrap_or(u32::MAX));
-        *next += u128::from(last - first) + 1;
-        Some((roll, first..=last))
+        let forgotten = self.jobs.insert(job.space(), position);
+        self.floor = self.floor.max(forgotten.unwrap_or(0));
+        span
     }
+
+    fn position(&self, job: &Job) -> u128 {
+        // A job with a very short extranonce cannot spare the floor.
+        let start = if self.floor <= end(job) / 16 { self.floor } else { 0 };
+        self.jobs.get(&job.space()).copied().unwrap_or(start)
+    }
+}
+
+fn end(job: &Job) -> u128 {
+    (u128::from(job.last_roll()) + 1) << 32
 }

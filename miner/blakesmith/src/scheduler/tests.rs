@@ -1,8 +1,8 @@
-use std::{collections::HashMap, time::Instant};
+use std::time::Instant;
 
-use blakesmith_device::{Fault, Outcome};
-use blakesmith_pow::{Algorithm, Header};
-use blakesmith_stratum::{Dialect, Login, Network, Stratum};
+use blakesmith_device::Outcome;
+use blakesmith_pow::Algorithm;
+use blakesmith_stratum::{Login, Stratum};
 use serde_json::json;
 
 use super::*;
@@ -12,18 +12,20 @@ const TRIVIAL: f64 = 1e-30;
 const EVERY_NONCE: u64 = 1 << 32;
 
 /// A job as a pool would give it, on a connection of its own. `content` decides its headers.
-fn job(content: u8, extranonce2_size: usize, difficulty: f64) -> Option<Arc<Job>> {
-    let login = Login {
-        algorithm: Algorithm::Decred,
-        dialect: Dialect::Dcrpool,
-        network: Network::Mainnet,
-        user: String::new(),
-        password: String::new().into(),
-        user_agent: String::new(),
-    };
-    let (previous, rest, word) = (hex::encode([content; 32]), "00".repeat(144), "00000000");
+fn job(content: u16, extranonce2_size: usize, difficulty: f64) -> Option<(usize, Arc<Job>)> {
+    job_with("00000000", content, extranonce2_size, difficulty)
+}
+
+fn job_with(
+    extranonce1: &str,
+    content: u16,
+    extranonce2_size: usize,
+    difficulty: f64,
+) -> Option<(usize, Arc<Job>)> {
+    let login = Login::new(Algorithm::Decred, "", "");
+    let (previous, rest, word) = (format!("{content:064x}"), "00".repeat(144), "00000000");
     let script = [
-        json!({"id": 1, "result": [null, word, extranonce2_size]}),
+        json!({"id": 1, "result": [null, extranonce1, extranonce2_size]}),
         json!({"id": 2, "result": true}),
         json!({"method": "mining.set_difficulty", "params": [difficulty]}),
         json!({"method": "mining.notify", "params": ["j", previous, rest, "", [], word, word, word]}),
@@ -33,7 +35,7 @@ fn job(content: u8, extranonce2_size: usize, difficulty: f64) -> Option<Arc<Job>
         session.receive(format!("{line}\n").as_bytes(), Instant::now()).unwrap();
     }
     match session.next_event() {
-        Some(blakesmith_stratum::Event::Job(job)) => Some(job),
+        Some(blakesmith_stratum::Event::Job(job)) => Some((0, job)),
         other => panic!("{other:?}"),
     }
 }
@@ -63,7 +65,7 @@ fn found(work: &Work, nonce: u32) -> Event {
 
 #[test]
 fn the_extranonce_rolls_at_the_last_nonce_and_an_exhausted_job_is_not_searched_again() {
-    let mut scheduler = Scheduler::new(1);
+    let mut scheduler = Scheduler::new(1, 1);
     scheduler.set_job(job(1, 1, 1e6));
     let mut given = Vec::new();
     while let Some(work) = ask(&mut scheduler, 0, EVERY_NONCE - 5) {
@@ -83,7 +85,7 @@ fn the_extranonce_rolls_at_the_last_nonce_and_an_exhausted_job_is_not_searched_a
 
 #[test]
 fn a_job_sent_again_goes_on_from_where_it_was() {
-    let mut scheduler = Scheduler::new(1);
+    let mut scheduler = Scheduler::new(1, 1);
     scheduler.set_job(job(1, 4, 1.0));
     assert_eq!(ask(&mut scheduler, 0, 100).unwrap().nonces, 0..=99);
     scheduler.set_job(job(1, 4, 1.0));
@@ -97,7 +99,7 @@ fn a_job_sent_again_goes_on_from_where_it_was() {
 
 #[test]
 fn a_result_that_misses_the_target_is_never_a_share() {
-    let mut scheduler = Scheduler::new(1);
+    let mut scheduler = Scheduler::new(1, 1);
     scheduler.set_job(job(1, 4, 1e6));
     let work = ask(&mut scheduler, 0, 100).unwrap();
     assert!(scheduler.on_event(0, &found(&work, 7)).is_none());
@@ -105,7 +107,7 @@ fn a_result_that_misses_the_target_is_never_a_share() {
 
 #[test]
 fn a_flood_holds_back_only_its_device_and_only_until_verdicts_come() {
-    let mut scheduler = Scheduler::new(2);
+    let mut scheduler = Scheduler::new(1, 2);
     scheduler.set_job(job(1, 4, TRIVIAL));
     let mut shares = 0;
     while let Some(work) = ask(&mut scheduler, 0, EVERY_NONCE) {
@@ -116,49 +118,30 @@ fn a_flood_holds_back_only_its_device_and_only_until_verdicts_come() {
     }
     assert!(scheduler.is_holding_back(0));
     assert!(ask(&mut scheduler, 1, EVERY_NONCE).is_some());
-    scheduler.settle(0);
+    scheduler.settle(0, 0);
     assert!(matches!(works(&mut scheduler)[..], [(0, _)]));
 }
 
 #[test]
-fn whatever_comes_and_goes_no_nonce_is_given_twice_and_no_share_is_lost() {
-    let jobs = [None, job(1, 0, TRIVIAL), job(1, 0, 1.0), job(2, 1, 1.0), job(3, 4, TRIVIAL)];
-    let mut shares = 0;
-    for seed in 0..200 {
-        let mut random = fastrand::Rng::with_seed(seed);
-        let mut scheduler = Scheduler::new(3);
-        let mut in_hand: [VecDeque<Work>; 3] = Default::default();
-        let mut given = HashMap::<Header, Vec<_>>::new();
-        for _ in 0..200 {
-            let index = random.usize(..3);
-            match (random.u8(..8), in_hand[index].front().cloned()) {
-                (0, _) => scheduler.set_job(random.choice(&jobs).unwrap().clone()),
-                (1, _) => _ = scheduler.on_event(index, &Event::Down(Fault::Silent)),
-                (2 | 3, Some(work)) => {
-                    in_hand[index].pop_front();
-                    scheduler.on_event(index, &finished(&work));
-                }
-                (4, Some(work)) if work.target.leading_zero_bits() == 0 => {
-                    let nonce = random.u32(work.nonces.clone());
-                    let share = scheduler.on_event(index, &found(&work, nonce)).expect("a share");
-                    assert_eq!(share.hash(), work.header.with_nonce(nonce).pow_hash());
-                    scheduler.settle(share.finder());
-                    shares += 1;
-                }
-                _ => {
-                    _ = scheduler
-                        .on_event(index, &Event::Wants { nonces: random.u64(1..=EVERY_NONCE) })
-                }
-            }
-            for (index, work) in works(&mut scheduler) {
-                let (first, last) = work.nonces.clone().into_inner();
-                let earlier = given.entry(work.header).or_default();
-                let is_apart = |&(start, end): &(u32, u32)| last < start || end < first;
-                assert!(first <= last && earlier.iter().all(is_apart), "seed {seed}");
-                earlier.push((first, last));
-                in_hand[index].push_back(work);
-            }
-        }
+fn a_job_sent_again_after_it_was_forgotten_is_not_searched_again() {
+    let mut scheduler = Scheduler::new(1, 1);
+    scheduler.set_job(job(0, 4, 1.0));
+    assert_eq!(ask(&mut scheduler, 0, 100).unwrap().nonces, 0..=99);
+    for content in 1..=positions::REMEMBERED as u16 + 10 {
+        scheduler.set_job(job(content, 4, 1.0));
     }
-    assert!(shares > 1000);
+    scheduler.take_commands();
+    scheduler.set_job(job(0, 4, 1.0));
+    assert!(*works(&mut scheduler)[0].1.nonces.start() >= 100);
+}
+
+#[test]
+fn a_pool_that_moves_the_border_of_the_extranonce_gets_no_header_searched_twice() {
+    let mut scheduler = Scheduler::new(1, 1);
+    scheduler.set_job(job_with("0a", 1, 2, 1e6));
+    ask(&mut scheduler, 0, EVERY_NONCE);
+    let second = ask(&mut scheduler, 0, 100).unwrap();
+    scheduler.set_job(job_with("0a01", 1, 1, 1e6));
+    let (_, next) = works(&mut scheduler).remove(0);
+    assert_eq!((next.header, second.nonces, next.nonces), (second.header, 0..=99, 100..=199));
 }

@@ -1,152 +1,277 @@
-//! The config file.
+//! The config file. No message from here quotes a password or a whole line.
 
 use std::{
+    borrow::Cow,
     fmt::Display,
-    num::NonZeroUsize,
+    num::NonZeroU64,
     path::{Path, PathBuf},
     str::FromStr,
 };
 
-use anyhow::{Context, anyhow, ensure};
-use blakesmith_device::Spec;
+use anyhow::{Context, anyhow, bail, ensure};
 use blakesmith_pow::Algorithm;
-use blakesmith_stratum::{Dialect, Network, Password, printable};
-use serde::{Deserialize, Deserializer, de::Error};
+use blakesmith_stratum::printable;
+use toml::{
+    Spanned,
+    de::{DeTable, DeValue},
+};
 
-use crate::cli::{HardwareFlags, PoolFlags};
+use super::{PoolOptions, Proxy, Secret, Url, text};
+use crate::cli::{self, HardwareFlags};
 
 const VERSION: u32 = 1;
+
+const MINER_KEYS: &[&str] =
+    &["version", "algorithm", "devices", "threads", "shares", "protocol_dump", "benchmark", "pool"];
+const POOL_KEYS: &[&str] = &[
+    "url",
+    "user",
+    "password",
+    "password_file",
+    "password_env",
+    "network",
+    "dialect",
+    "user_agent",
+    "tls_cert",
+    "proxy",
+    "suggest_difficulty",
+    "extranonce_subscribe",
+    "allow_redirect",
+];
+/// What the flags and other miners call the same things.
+const ALIASES: &[(&str, &str)] = &[
+    ("algo", "algorithm"),
+    ("device", "devices"),
+    ("pools", "pool"),
+    ("pass", "password"),
+    ("username", "user"),
+];
 
 /// What the file says, in the terms of the flags that can overrule it.
 #[derive(Default)]
 pub struct Config {
     pub algorithm: Option<Algorithm>,
-    pub pool: PoolFlags,
     pub hardware: HardwareFlags,
-}
-
-#[derive(Deserialize)]
-struct Outline {
-    version: Option<u32>,
-    pool: Option<toml::Value>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct File {
-    #[serde(rename = "version")]
-    _version: Option<u32>,
-    algorithm: Option<Parsed<Algorithm>>,
-    #[serde(default)]
-    devices: Vec<Parsed<Spec>>,
-    threads: Option<NonZeroUsize>,
-    #[serde(default)]
-    pool: Vec<Pool>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Pool {
-    url: Option<String>,
-    user: Option<String>,
-    #[serde(default, deserialize_with = "password")]
-    password: Option<Password>,
-    network: Option<Parsed<Network>>,
-    dialect: Option<Parsed<Dialect>>,
-    user_agent: Option<String>,
-    tls_cert: Option<PathBuf>,
-}
-
-/// A string that is read as the matching flag would be.
-struct Parsed<T>(T);
-
-impl<'de, T: FromStr<Err: Display>> Deserialize<'de> for Parsed<T> {
-    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        String::deserialize(input)?.parse().map(Self).map_err(Error::custom)
-    }
-}
-
-/// serde's own complaint would quote the value.
-fn password<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Password>, D::Error> {
-    let text =
-        String::deserialize(input).map_err(|_| Error::custom("put the password in quotes"))?;
-    Ok(Some(text.into()))
+    pub shares: Option<NonZeroU64>,
+    pub protocol_dump: bool,
+    pub benchmark: bool,
+    /// A pool's keys above the first `[[pool]]`, which serve every pool.
+    pub common: PoolOptions,
+    pub pools: Vec<PoolOptions>,
 }
 
 pub fn read(path: &Path) -> anyhow::Result<Config> {
-    let config = super::read_small_file(path).and_then(|bytes| {
-        let text = std::str::from_utf8(&bytes).context("it is not UTF-8 text")?;
-        parse(text, path.parent().unwrap_or(path))
-    });
+    let config = text::read_text(path).and_then(|text| parse(&text, path.parent().unwrap_or(path)));
     config.with_context(|| format!("cannot use the config {path:?}"))
 }
 
-fn parse(text: &str, directory: &Path) -> anyhow::Result<Config> {
-    // Not toml's own display, which shows the line: it may be the password's.
-    let explain = |error: toml::de::Error| {
-        let before = &text.as_bytes()[..error.span().map_or(0, |span| span.start.min(text.len()))];
-        let line = before.split(|&byte| byte == b'\n').count();
-        anyhow!("line {line}: {}", printable(error.message()))
-    };
+/// Relative paths start from `directory`.
+pub fn parse(text: &str, directory: &Path) -> anyhow::Result<Config> {
+    let file = File { text, directory };
+    let table = DeTable::parse(text).map_err(|error| file.explain(&error))?;
+    let mut entries = file.entries(table.get_ref())?;
     // The version comes first, or a newer file would be refused for its new keys.
-    let outline: Outline = toml::from_str(text).map_err(explain)?;
-    let version = outline.version.unwrap_or(VERSION);
-    ensure!(version == VERSION, "it is of version {version}, and this program reads {VERSION}");
-    ensure!(outline.pool.is_none_or(|pool| pool.is_array()), "a pool's heading is [[pool]]");
-
-    let mut file: File = toml::from_str(text).map_err(explain)?;
-    ensure!(file.pool.len() <= 1, "it has {} pools, and only one is supported", file.pool.len());
-    let pool = file.pool.pop().unwrap_or_default();
-    Ok(Config {
-        algorithm: file.algorithm.map(|parsed| parsed.0),
-        pool: PoolFlags {
-            url: pool.url,
-            user: pool.user,
-            password: pool.password,
-            network: pool.network.map(|parsed| parsed.0),
-            dialect: pool.dialect.map(|parsed| parsed.0),
-            user_agent: pool.user_agent,
-            tls_cert: pool.tls_cert.map(|path| directory.join(path)),
-        },
-        hardware: HardwareFlags {
-            devices: file.devices.into_iter().map(|parsed| parsed.0).collect(),
-            threads: file.threads,
-        },
-    })
+    entries.sort_by_key(|entry| entry.key != "version");
+    let mut config = Config::default();
+    for entry in entries {
+        if entry.key != "pool" {
+            entry.located(entry.set_miner_key(&mut config))?;
+            continue;
+        }
+        for item in entry.items() {
+            let table = item.value.get_ref().as_table();
+            let table = item.located(table.context("each pool goes under a [[pool]] heading"))?;
+            let mut pool = PoolOptions::default();
+            for entry in file.entries(table)? {
+                entry.located(entry.set_pool_key(&mut pool))?;
+            }
+            config.pools.push(pool);
+        }
+    }
+    ensure!(
+        config.common.url.is_none() || config.pools.is_empty(),
+        "the url above the first [[pool]] needs a [[pool]] heading of its own"
+    );
+    Ok(config)
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+#[derive(Clone, Copy)]
+struct File<'a> {
+    text: &'a str,
+    directory: &'a Path,
+}
 
-    #[test]
-    fn the_example_in_the_manual_reads_even_as_notepad_saves_it() {
-        let manual = include_str!("../../../../docs/mining.md");
-        let example = manual.split("```toml\n").nth(1).unwrap().split("```").next().unwrap();
-        let saved = format!("\u{feff}{}", example.replace("\n#", "\n").replace('\n', "\r\n"));
-        let config = parse(&saved, Path::new("/etc/rig")).unwrap();
-        assert_eq!(config.algorithm, Some(Algorithm::Decred));
-        assert_eq!(config.hardware.devices[1], Spec::Cpu);
-        assert_eq!(config.pool.dialect, Some(Dialect::Dcrpool));
-        assert_eq!(config.pool.tls_cert, Some("/etc/rig/rpc.cert".into()));
+impl<'a> File<'a> {
+    fn line_of(self, offset: usize) -> usize {
+        1 + self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
     }
 
-    #[test]
-    fn mistakes_are_named_with_their_line_and_without_the_password() {
-        for (text, cause) in [
-            ("version = 2\nnew = 1", "version 2"),
-            ("\nalgoritm = 'x11'", "line 2: unknown field `algoritm`"),
-            ("algorithm = 'x12'", "line 1: unknown algorithm \"x12\""),
-            ("devices = ['gpu']", "bad device \"gpu\""),
-            ("threads = 0", "nonzero"),
-            ("[[pool]]\npasword = '1234'", "line 2: unknown field `pasword`"),
-            ("[[pool]]\npassword = 1234", "line 2: put the password in quotes"),
-            ("[[pool]]\npassword = '1234", "line 2: "),
-            ("[[pool]]\n[[pool]]", "only one"),
-            ("[pool]\npassword = '1234'", "[[pool]]"),
-        ] {
-            let error = parse(text, Path::new("")).err().unwrap().to_string();
-            assert!(error.contains(cause) && !error.contains("1234"), "{error}");
+    fn explain(self, error: &toml::de::Error) -> anyhow::Error {
+        let number = self.line_of(error.span().map_or(0, |span| span.start));
+        let line = self.text.lines().nth(number - 1).unwrap_or_default();
+        let hint = if line.contains(['“', '”', '‘', '’', '„']) {
+            "; use straight quotes, not curly ones"
+        } else if line.contains(['\u{a0}', '\u{200b}', '\u{feff}']) {
+            "; the line has a no-break or invisible space, so type it again"
+        } else if self.text.trim_start().starts_with('{') {
+            "; this looks like JSON, and the config is TOML"
+        } else if line.contains('\\') {
+            "; put text that has a backslash in 'single quotes'"
+        } else {
+            ""
+        };
+        anyhow!("line {number}: {}{hint}", printable(error.message()))
+    }
+
+    /// In the order of the file, under their proper names.
+    fn entries(self, table: &'a DeTable<'a>) -> anyhow::Result<Vec<Entry<'a>>> {
+        let mut entries: Vec<_> = (table.iter())
+            .map(|(key, value)| {
+                let name = key.get_ref().trim().to_lowercase().replace(['-', ' '], "_");
+                let alias = ALIASES.iter().find(|(alias, _)| *alias == name);
+                let name = alias.map_or(name, |&(_, proper)| proper.to_owned());
+                Entry { file: self, key: name, offset: key.span().start, value }
+            })
+            .collect();
+        entries.sort_by_key(|entry| entry.offset);
+        let mut seen = std::collections::HashSet::new();
+        match entries.iter().find(|entry| !seen.insert(entry.key.clone())) {
+            Some(second) => second.located(Err(anyhow!("it is given twice, in two spellings"))),
+            None => Ok(entries),
+        }
+    }
+}
+
+struct Entry<'a> {
+    file: File<'a>,
+    key: String,
+    offset: usize,
+    value: &'a Spanned<DeValue<'a>>,
+}
+
+impl Entry<'_> {
+    fn set_miner_key(&self, config: &mut Config) -> anyhow::Result<()> {
+        match &*self.key {
+            "version" => {
+                let version: u32 = self.count()?;
+                ensure!(version == VERSION, "this program reads version {VERSION}, not {version}");
+            }
+            "algorithm" => config.algorithm = Some(self.parsed()?),
+            "devices" => {
+                config.hardware.devices =
+                    self.items().iter().map(Entry::parsed).collect::<Result<_, _>>()?;
+            }
+            "threads" => config.hardware.threads = Some(self.count()?),
+            "shares" => config.shares = Some(self.count()?),
+            "protocol_dump" => config.protocol_dump = self.switch()?,
+            "benchmark" => config.benchmark = self.switch()?,
+            _ => self.set_pool_key(&mut config.common)?,
+        }
+        Ok(())
+    }
+
+    fn set_pool_key(&self, pool: &mut PoolOptions) -> anyhow::Result<()> {
+        let mut set_secret = |secret| {
+            let is_first = pool.secret.replace(secret).is_none();
+            ensure!(is_first, "give only one of password, password_file and password_env");
+            Ok(())
+        };
+        match &*self.key {
+            "url" => pool.url = Some(self.checked::<Url>()?),
+            "user" => pool.user = Some(self.trimmed()?),
+            "password" => set_secret(Secret::Text(self.text()?.into_owned().into()))?,
+            "password_file" => set_secret(Secret::File(self.path()?))?,
+            "password_env" => set_secret(Secret::Variable(self.trimmed()?))?,
+            "network" => pool.network = Some(self.parsed()?),
+            "dialect" => pool.dialect = Some(self.parsed()?),
+            "user_agent" => pool.user_agent = Some(self.trimmed()?),
+            "tls_cert" => pool.tls_cert = Some(self.path()?),
+            "proxy" => pool.proxy = Some(self.checked::<Proxy>()?),
+            "suggest_difficulty" => {
+                let difficulty = cli::difficulty(&self.number()?).map_err(anyhow::Error::msg)?;
+                pool.suggest_difficulty = Some(difficulty);
+            }
+            "extranonce_subscribe" => pool.extranonce_subscribe = Some(self.switch()?),
+            "allow_redirect" => pool.allow_redirect = Some(self.switch()?),
+            key if MINER_KEYS.contains(&key) => bail!("it belongs above the first [[pool]]"),
+            key => {
+                let start: String = key.chars().take(64).collect();
+                let distance = |known: &&&str| strsim::damerau_levenshtein(known, &start);
+                let all = MINER_KEYS.iter().chain(POOL_KEYS);
+                match all.min_by_key(distance).filter(|known| distance(known) <= 3) {
+                    Some(nearest) => bail!("unknown key; the nearest is `{nearest}`"),
+                    None => bail!(
+                        "unknown key; choose from {}",
+                        [MINER_KEYS, POOL_KEYS].concat().join(", ")
+                    ),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn located<T>(&self, result: anyhow::Result<T>) -> anyhow::Result<T> {
+        let line = || self.file.line_of(self.offset);
+        result.with_context(|| format!("line {}: `{}`", line(), printable(&self.key)))
+    }
+
+    /// The items of a list. Any other value counts as a list of one.
+    fn items(&self) -> Vec<Self> {
+        let item = |value| Self { value, key: self.key.clone(), ..*self };
+        match self.value.get_ref() {
+            DeValue::Array(values) => values.iter().map(item).collect(),
+            _ => vec![item(self.value)],
+        }
+    }
+
+    /// A string, or any other single value just as it was typed.
+    fn text(&self) -> anyhow::Result<Cow<'_, str>> {
+        match self.value.get_ref() {
+            DeValue::String(text) => text::ensure_decoded(text).map(|()| Cow::from(&**text)),
+            DeValue::Array(_) | DeValue::Table(_) => bail!("expected a single value"),
+            _ => self.file.text.get(self.value.span()).map(Cow::from).context("put it in quotes"),
+        }
+    }
+
+    fn trimmed(&self) -> anyhow::Result<String> {
+        Ok(self.text()?.trim().to_owned())
+    }
+
+    fn path(&self) -> anyhow::Result<PathBuf> {
+        let path = PathBuf::from(self.trimmed()?);
+        Ok(match (path.strip_prefix("~"), std::env::home_dir()) {
+            (Ok(rest), Some(home)) => home.join(rest),
+            _ => self.file.directory.join(path),
+        })
+    }
+
+    /// Read as the matching flag would be.
+    fn parsed<T: FromStr<Err: Display>>(&self) -> anyhow::Result<T> {
+        self.trimmed()?.parse().map_err(|error: T::Err| anyhow!(printable(&error.to_string())))
+    }
+
+    /// Kept as text, but checked here, where the line is known.
+    fn checked<T: FromStr<Err: Display>>(&self) -> anyhow::Result<String> {
+        self.parsed::<T>().and_then(|_| self.trimmed())
+    }
+
+    fn number(&self) -> anyhow::Result<String> {
+        let text = self.trimmed()?.replace('_', "");
+        ensure!(!text.contains(','), "a comma in a number is ambiguous; write 1000 or 0.5");
+        Ok(text)
+    }
+
+    fn count<T: FromStr>(&self) -> anyhow::Result<T> {
+        let text = self.number()?;
+        let whole = text.strip_suffix(".0").unwrap_or(&text);
+        whole.parse().ok().context("expected a whole number, 1 or more")
+    }
+
+    fn switch(&self) -> anyhow::Result<bool> {
+        match &*self.trimmed()?.to_lowercase() {
+            "true" | "yes" | "on" | "1" => Ok(true),
+            "false" | "no" | "off" | "0" => Ok(false),
+            _ => bail!("expected true or false"),
         }
     }
 }

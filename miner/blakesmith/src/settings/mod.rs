@@ -1,28 +1,38 @@
 //! Joins the flags and the config file, and refuses what cannot work before anything starts.
 
 mod file;
+mod flags;
+mod pool;
+mod show;
+mod text;
 mod url;
 
-use std::num::{NonZeroU64, NonZeroUsize};
-
-use anyhow::{Context, bail, ensure};
-use blakesmith_device::Spec;
-use blakesmith_pow::Algorithm;
-use blakesmith_stratum::{Dialect, Login};
-pub use url::{Scheme, Url};
-
-use crate::{
-    cli::{HardwareFlags, MineFlags, PoolFlags},
-    source::{Node, Source},
+use std::{
+    num::{NonZeroU64, NonZeroUsize},
+    path::Path,
 };
 
+use anyhow::{Context, ensure};
+use blakesmith_device::Spec;
+use blakesmith_pow::Algorithm;
+pub use flags::PoolFlags;
+pub use pool::{Pool, PoolOptions, Secret};
+pub use text::read_text;
+pub use url::{Proxy, Scheme, Url};
+
+use crate::cli::{HardwareFlags, MineFlags};
+
 const MAX_THREADS: usize = 1024;
+const MAX_DEVICES: usize = 1024;
+const MAX_POOLS: usize = 256;
 
 pub struct Settings {
     pub algorithm: Algorithm,
-    pub source: Source,
+    /// In order of priority. At least one, unless this is a benchmark.
+    pub pools: Vec<Pool>,
     pub hardware: Hardware,
     pub share_limit: Option<NonZeroU64>,
+    pub is_benchmark: bool,
 }
 
 pub struct Hardware {
@@ -40,26 +50,23 @@ impl Settings {
                 Algorithm::ALL.map(Algorithm::name).join(", ")
             )
         })?;
-        let pool = PoolFlags {
-            url: flags.pool.url.or(file.pool.url),
-            user: flags.pool.user.or(file.pool.user),
-            password: flags.pool.password.or(file.pool.password),
-            network: flags.pool.network.or(file.pool.network),
-            dialect: flags.pool.dialect.or(file.pool.dialect),
-            user_agent: flags.pool.user_agent.or(file.pool.user_agent),
-            tls_cert: flags.pool.tls_cert.or(file.pool.tls_cert),
+        let is_benchmark = flags.benchmark || file.benchmark;
+        let mut options = join_pools(flags.pools.into_options()?, file.pools, file.common);
+        options.retain(|_| !is_benchmark);
+        ensure!(options.len() <= MAX_POOLS, "the most pools allowed is {MAX_POOLS}");
+        let (count, dumps_traffic) = (options.len(), flags.protocol_dump || file.protocol_dump);
+        let resolve = |(number, options): (usize, PoolOptions)| {
+            let pool = options.resolve(algorithm, dumps_traffic);
+            if count > 1 { pool.with_context(|| format!("pool {number}")) } else { pool }
         };
+        let pools = (1..).zip(options).map(resolve).collect::<Result<_, _>>()?;
         let devices = Some(flags.hardware.devices).filter(|devices| !devices.is_empty());
         let hardware = Hardware::resolve(HardwareFlags {
             devices: devices.unwrap_or(file.hardware.devices),
             threads: flags.hardware.threads.or(file.hardware.threads),
         })?;
-        Ok(Self {
-            algorithm,
-            source: source(algorithm, pool)?,
-            hardware,
-            share_limit: flags.shares,
-        })
+        let share_limit = flags.shares.or(file.shares);
+        Ok(Self { algorithm, pools, hardware, share_limit, is_benchmark })
     }
 }
 
@@ -68,6 +75,7 @@ impl Hardware {
         if devices.is_empty() {
             devices.push(Spec::Cpu);
         }
+        ensure!(devices.len() <= MAX_DEVICES, "the most devices allowed is {MAX_DEVICES}");
         for (index, device) in devices.iter().enumerate() {
             ensure!(!devices[..index].contains(device), "the device {device} is named twice");
         }
@@ -80,43 +88,20 @@ impl Hardware {
     }
 }
 
-fn source(algorithm: Algorithm, pool: PoolFlags) -> anyhow::Result<Source> {
-    let url: Url = pool.url.context("no pool; give -o with its URL")?.parse()?;
-    let user = pool.user.context("no user; give -u with the worker name or RPC user")?;
-    let user = user.trim().to_owned();
-    let password = pool.password.unwrap_or_else(|| String::from("x").into());
-    match (url.scheme, pool.tls_cert) {
-        (Scheme::Stratum, None) => {
-            let dialect = pool.dialect.unwrap_or(Dialect::default_for(algorithm));
-            ensure!(
-                dialect.carries(algorithm),
-                "that dialect cannot carry {algorithm}: dcrpool and legacy are for Decred, and \
-                 bitcoin for the rest"
-            );
-            let user_agent = pool.user_agent.unwrap_or_else(|| dialect.default_user_agent().into());
-            let network = pool.network.unwrap_or_default();
-            Ok(Source::Pool(url, Login { algorithm, dialect, network, user, password, user_agent }))
-        }
-        (Scheme::Stratum, Some(_)) => {
-            bail!("--tls-cert is for https://, and {url} is not encrypted")
-        }
-        (Scheme::Https, _) if !algorithm.is_decred() => {
-            bail!("https:// means a dcrd node, which has no work for {algorithm}; use a pool")
-        }
-        (Scheme::Https, None) => bail!("a node needs --tls-cert with the path of its rpc.cert"),
-        (Scheme::Https, Some(certificate)) => {
-            Ok(Source::Node(Node::new(url, &user, &password, &certificate)?, algorithm))
-        }
+/// Any `-o` replaces the file's list, each taking what it leaves open from the pool in its place.
+fn join_pools(
+    flags: Vec<PoolOptions>,
+    file: Vec<PoolOptions>,
+    common: PoolOptions,
+) -> Vec<PoolOptions> {
+    let mut file = file.into_iter().map(|pool| pool.or(common.clone())).peekable();
+    if flags[0].url.is_none() && file.peek().is_some() {
+        return file.map(|pool| flags[0].clone().or(pool)).collect();
     }
+    flags.into_iter().map(|pool| pool.or(file.next().unwrap_or_else(|| common.clone()))).collect()
 }
 
-/// Reads a file that the user named, which may be anything at all.
-pub fn read_small_file(path: &std::path::Path) -> anyhow::Result<Vec<u8>> {
-    use std::io::Read;
-
-    const LIMIT: u64 = 1 << 20;
-    let mut bytes = Vec::new();
-    std::fs::File::open(path)?.take(LIMIT + 1).read_to_end(&mut bytes)?;
-    ensure!(bytes.len() as u64 <= LIMIT, "it is larger than the limit of {LIMIT} bytes");
-    Ok(bytes)
+/// Reads the bytes of a config, and opens none of the files that it names.
+pub fn parse_config(bytes: &[u8]) -> anyhow::Result<()> {
+    file::parse(&text::decode(bytes)?, Path::new("")).map(drop)
 }

@@ -138,12 +138,11 @@ fn only_a_clean_job_ends_earlier_ones() {
 }
 
 #[test]
-fn work_sent_again_keeps_its_shares_and_repeats_none() {
+fn work_sent_again_keeps_its_shares() {
     let mut rig = Rig::mining(X11);
     rig.submit(0, 0, 1);
     rig.call("mining.notify", job(X11, "b", 1, true));
     assert_eq!(rig.heard.jobs[0].space(), rig.heard.jobs[1].space());
-    rig.submit(1, 0, 1);
     rig.submit(0, 0, 2);
     assert_eq!(rig.last_params(), &json!(["rig1", "b", "00000000", "5ab74aa8", "00000002"]));
 
@@ -151,7 +150,7 @@ fn work_sent_again_keeps_its_shares_and_repeats_none() {
     rig.call("mining.notify", job(X11, "b", 1, false));
     rig.submit(1, 0, 3);
     assert!(Share::new(rig.heard.jobs[2].clone(), 0, 3, 0).is_none());
-    assert_eq!(rig.heard.verdicts, [(1, Outcome::Dropped), (3, Outcome::Stale)]);
+    assert_eq!(rig.heard.verdicts, [(3, Outcome::Stale)]);
     assert_eq!(rig.sent.len(), 2);
 }
 
@@ -195,12 +194,12 @@ fn a_quiet_pool_is_kept_and_a_dead_one_is_left() {
 #[test]
 fn a_flood_is_bounded_and_the_best_share_goes_first() {
     let mut rig = Rig::mining(Decred);
-    let shares: Vec<_> = (0..3000).map(|nonce| rig.heard.share(0, 0, nonce)).collect();
+    let shares: Vec<_> = (0..70_000).map(|nonce| rig.heard.share(0, 0, nonce)).collect();
     let best = shares.iter().min_by_key(|share| share.hash()).unwrap().finder() as u32;
     shares.into_iter().for_each(|share| rig.session.submit(share));
     rig.wait(0).unwrap();
     assert_eq!(rig.last_params()[4], hex::encode(best.to_le_bytes()));
-    assert_eq!(rig.heard.verdicts.len(), 3000 - 1024);
+    assert_eq!(rig.heard.verdicts.len(), 70_000 - 65_536);
 }
 
 #[test]

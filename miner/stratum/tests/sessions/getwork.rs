@@ -89,10 +89,10 @@ fn of_many_solutions_one_is_sent_at_a_time_and_a_block_ends_the_rest() {
 fn a_block_lost_on_the_way_is_sent_again_only_if_the_chain_stood_still() {
     let mut node = Node::flooded(1);
     let block = node.request();
-    node.session.fail();
+    node.session.fail(node.now);
     node.give_work(1, 1);
     assert_eq!(node.request(), block);
-    node.session.fail();
+    node.session.fail(node.now);
     node.give_work(2, 2);
     assert_eq!(node.request(), None);
     assert_eq!(node.heard.verdicts, [(0, Outcome::Unanswered)]);

@@ -6,24 +6,14 @@ use std::{
 };
 
 use blakesmith_pow::Algorithm;
-use blakesmith_stratum::{
-    Dialect, Event, Job, Login, Network, Outcome, Share, Stratum, StratumError,
-};
+use blakesmith_stratum::{Event, Job, Login, Outcome, Redirect, Share, Stratum, StratumError};
 use serde_json::{Value, json};
 
 /// So low that every nonce is a share.
 pub const TRIVIAL: f64 = 1e-30;
 
 pub fn login(algorithm: Algorithm) -> Login {
-    let dialect = Dialect::default_for(algorithm);
-    Login {
-        algorithm,
-        dialect,
-        network: Network::Mainnet,
-        user: "rig1".into(),
-        password: String::from("hunter2").into(),
-        user_agent: dialect.default_user_agent().into(),
-    }
+    Login::new(algorithm, "rig1", "hunter2")
 }
 
 /// What has come out of a session.
@@ -33,6 +23,9 @@ pub struct Heard {
     /// By the share's finder, which these tests set to its nonce.
     pub verdicts: Vec<(usize, Outcome)>,
     pub warnings: Vec<String>,
+    pub messages: Vec<String>,
+    pub redirects: Vec<Redirect>,
+    pub traffic: Vec<String>,
 }
 
 impl Heard {
@@ -42,6 +35,9 @@ impl Heard {
                 Event::Job(job) => self.jobs.push(job),
                 Event::Verdict(share, outcome) => self.verdicts.push((share.finder(), outcome)),
                 Event::Warning(text) => self.warnings.push(text),
+                Event::Message(text) => self.messages.push(text),
+                Event::Reconnect(redirect) => self.redirects.push(redirect),
+                Event::Traffic(text) => self.traffic.push(text),
             }
         }
     }

@@ -12,9 +12,9 @@ pub struct Backoff {
 
 impl Backoff {
     /// Jittered, so that the miners of a pool that restarts do not all return at once.
-    pub fn next_delay(&mut self) -> Duration {
+    pub fn next_delay(&mut self, random: &mut fastrand::Rng) -> Duration {
         self.ceiling = (2 * self.ceiling).clamp(FIRST, LONGEST);
-        self.ceiling.mul_f64(0.5 + fastrand::f64() / 2.0)
+        self.ceiling.mul_f64(0.5 + random.f64() / 2.0)
     }
 }
 
@@ -24,11 +24,11 @@ mod tests {
 
     #[test]
     fn delays_double_up_to_a_limit_with_jitter() {
-        fastrand::seed(1);
+        let random = &mut fastrand::Rng::with_seed(1);
         let mut backoff = Backoff::default();
         for ceiling in [0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 30.0, 30.0] {
-            assert!((ceiling / 2.0..=ceiling).contains(&backoff.next_delay().as_secs_f64()));
+            assert!((ceiling / 2.0..=ceiling).contains(&backoff.next_delay(random).as_secs_f64()));
         }
-        assert_ne!(backoff.next_delay(), backoff.next_delay());
+        assert_ne!(backoff.next_delay(random), backoff.next_delay(random));
     }
 }

@@ -1,0 +1,124 @@
+//! The whole of mining as one state machine: pools, scheduler and ledger, with time passed in.
+
+use std::{sync::Arc, time::Instant};
+
+use blakesmith_device as device;
+use blakesmith_stratum::{Event, Job};
+
+use crate::{
+    ledger::Ledger,
+    net::Arrival,
+    pools::{Order, Pools, Report},
+    scheduler::Scheduler,
+    settings::Pool,
+    snapshot::{self, Snapshot},
+};
+
+/// What the caller is to do, each with the index of its device or pool.
+pub struct Output {
+    pub commands: Vec<(usize, device::Command)>,
+    pub orders: Vec<(usize, Order)>,
+    pub reports: Vec<(usize, Report)>,
+}
+
+/// Call [`poll`](Self::poll) after every input and at each [`deadline`](Self::deadline).
+pub struct Coordinator {
+    pools: Pools,
+    scheduler: Scheduler,
+    pub ledger: Ledger,
+    is_stopping: bool,
+    started: Instant,
+}
+
+impl Coordinator {
+    pub fn new(pools: &[Pool], devices: usize, seed: u64, now: Instant) -> Self {
+        Self {
+            pools: Pools::new(pools, seed, now),
+            scheduler: Scheduler::new(pools.len(), devices),
+            ledger: Ledger::new(pools.len(), devices),
+            is_stopping: false,
+            started: now,
+        }
+    }
+
+    pub fn on_arrival(&mut self, pool: usize, arrival: Arrival, now: Instant) {
+        self.pools.on_arrival(pool, arrival, now);
+    }
+
+    /// A share goes to the pool that gave its job, whichever is active by now.
+    pub fn on_device(&mut self, index: usize, event: &device::Event) {
+        let Some((pool, share)) = self.scheduler.on_event(index, event) else { return };
+        if self.ledger.enter(pool, &share) {
+            self.pools.submit(pool, share);
+        } else {
+            self.scheduler.settle(pool, index);
+        }
+    }
+
+    pub fn poll(&mut self, now: Instant) -> Output {
+        self.pools.poll(now);
+        let work = self.pools.work().filter(|_| !self.is_stopping);
+        let identity = |(pool, job): (usize, &Arc<Job>)| (pool, Arc::as_ptr(job));
+        if work.map(identity) != self.scheduler.job().map(identity) {
+            self.scheduler.set_job(work.map(|(pool, job)| (pool, job.clone())));
+        }
+        let mut reports = self.take_reports();
+        self.pools.retire_spares(now, |pool| self.scheduler.is_drained(pool));
+        reports.extend(self.take_reports());
+        Output {
+            commands: self.scheduler.take_commands(),
+            orders: self.pools.take_orders(),
+            reports,
+        }
+    }
+
+    pub fn deadline(&self) -> Instant {
+        self.pools.deadline()
+    }
+
+    /// The active pool and its job's difficulty.
+    pub fn work(&self) -> Option<(usize, f64)> {
+        self.pools.work().map(|(pool, job)| (pool, job.difficulty()))
+    }
+
+    /// Idles the devices. Their last shares still go to the pools.
+    pub fn stop(&mut self) {
+        self.is_stopping = true;
+    }
+
+    /// Whether no work is out and every share has its verdict.
+    pub fn is_settled(&self) -> bool {
+        (0..self.ledger.by_pool.len()).all(|pool| self.scheduler.is_drained(pool))
+    }
+
+    /// Gives a verdict to every share that has none.
+    pub fn close(&mut self, now: Instant) -> Vec<(usize, Report)> {
+        self.pools.close(now);
+        self.take_reports()
+    }
+
+    /// Fills in all but what only the workers know.
+    pub fn describe(&self, snapshot: &mut Snapshot, now: Instant) {
+        snapshot.uptime = now - self.started;
+        snapshot.shares = self.ledger.total;
+        snapshot.active_pool = self.pools.work().map(|(pool, _)| pool);
+        snapshot.is_job_exhausted = self.scheduler.is_exhausted();
+        let pools = self.pools.describe(self.started).zip(&self.ledger.by_pool);
+        snapshot.pools = pools.map(|(pool, &shares)| snapshot::Pool { shares, ..pool }).collect();
+        for (index, device) in snapshot.devices.iter_mut().enumerate() {
+            device.shares = self.ledger.by_device[index];
+            device.is_held_back = self.scheduler.is_holding_back(index);
+        }
+    }
+
+    fn take_reports(&mut self) -> Vec<(usize, Report)> {
+        let reports = self.pools.take_reports();
+        for (pool, report) in &reports {
+            if let Report::Session(Event::Verdict(share, outcome)) = report {
+                self.ledger.settle(*pool, share, outcome);
+                self.scheduler.settle(*pool, share.finder());
+            }
+        }
+        reports
+    }
+}

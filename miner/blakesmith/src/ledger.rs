@@ -1,0 +1,72 @@
+//! Every verified share goes in once, and comes out as one of four outcomes.
+
+use blakesmith_pow::PowHash;
+use blakesmith_stratum::{Outcome, Share};
+
+use crate::recent::Recent;
+
+const REMEMBERED_SHARES: usize = 8192;
+
+/// Shares by how they ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Tally {
+    pub accepted: u64,
+    pub rejected: u64,
+    pub stale: u64,
+    pub unanswered: u64,
+    /// Verified, and not ended yet.
+    pub pending: u64,
+    /// The hashes that the accepted shares stand for, at their jobs' difficulties.
+    pub credited_hashes: f64,
+    /// The highest difficulty that an accepted share met.
+    pub best_difficulty: f64,
+}
+
+pub struct Ledger {
+    pub total: Tally,
+    pub by_pool: Vec<Tally>,
+    pub by_device: Vec<Tally>,
+    seen: Recent<PowHash, ()>,
+}
+
+impl Ledger {
+    pub fn new(pools: usize, devices: usize) -> Self {
+        Self {
+            total: Tally::default(),
+            by_pool: vec![Tally::default(); pools],
+            by_device: vec![Tally::default(); devices],
+            seen: Recent::new(REMEMBERED_SHARES),
+        }
+    }
+
+    /// Refuses a share that is in the ledger already: that is the same share, not another.
+    #[must_use]
+    pub fn enter(&mut self, pool: usize, share: &Share) -> bool {
+        let is_new = self.seen.get(&share.hash()).is_none();
+        if is_new {
+            self.seen.insert(share.hash(), ());
+            self.tallies(pool, share).into_iter().for_each(|tally| tally.pending += 1);
+        }
+        is_new
+    }
+
+    pub fn settle(&mut self, pool: usize, share: &Share, outcome: &Outcome) {
+        for tally in self.tallies(pool, share) {
+            tally.pending -= 1;
+            match outcome {
+                Outcome::Accepted => {
+                    tally.accepted += 1;
+                    tally.credited_hashes += share.job().target().expected_hashes();
+                    tally.best_difficulty = tally.best_difficulty.max(share.difficulty());
+                }
+                Outcome::Rejected(_) => tally.rejected += 1,
+                Outcome::Stale => tally.stale += 1,
+                Outcome::Unanswered => tally.unanswered += 1,
+            }
+        }
+    }
+
+    fn tallies(&mut self, pool: usize, share: &Share) -> [&mut Tally; 3] {
+        [&mut self.total, &mut self.by_pool[pool], &mut self.by_device[share.finder()]]
+    }
+}

@@ -1,0 +1,105 @@
+//! The `blakesmith` program. It is a library only for its own tests, and promises no interface.
+
+mod bench;
+mod cli;
+mod coordinator;
+mod ledger;
+mod log;
+mod miner;
+mod net;
+mod pools;
+mod practice;
+mod recent;
+mod scheduler;
+mod settings;
+mod snapshot;
+mod workers;
+
+use std::{io::Write, process::ExitCode};
+
+use anyhow::Context;
+use blakesmith_pow::Header;
+use clap::Parser;
+use tokio::signal::unix::{SignalKind, signal};
+
+use crate::{
+    cli::{Cli, Command},
+    settings::Settings,
+};
+
+/// For fuzz targets and tests.
+#[doc(hidden)]
+pub mod internals {
+    pub use crate::{net::first_job, settings::parse_config, snapshot::Snapshot};
+}
+
+/// Sets the exit status apart: this is the user's to put right, and a restart will not help.
+#[derive(Debug, thiserror::Error)]
+#[error("{0:#}")]
+struct BadUsage(anyhow::Error);
+
+#[doc(hidden)]
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    log::start();
+    let Err(error) = run(cli.command.unwrap_or(Command::Mine(cli.mine))) else {
+        return ExitCode::SUCCESS;
+    };
+    _ = writeln!(std::io::stderr(), "error: {error:#}");
+    ExitCode::from(if error.is::<BadUsage>() { 2 } else { 1 })
+}
+
+fn run(command: Command) -> anyhow::Result<()> {
+    // Hashing has threads of its own. What is left is light, and one thread keeps it in order.
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let result = runtime.block_on(async {
+        match command {
+            Command::Mine(flags) => {
+                let settings = Settings::resolve(flags).map_err(BadUsage)?;
+                if settings.is_benchmark {
+                    let Settings { algorithm, hardware, .. } = settings;
+                    let time = bench::DEFAULT_TIME;
+                    print_line(bench::run(algorithm, hardware, time, stop_signal()?).await?)
+                } else {
+                    miner::run(settings, stop_signal()?).await
+                }
+            }
+            Command::Check(flags) => print_line(Settings::resolve(flags).map_err(BadUsage)?),
+            Command::Hash { algorithm, header } => {
+                let header = Header::from_hex(algorithm, &header);
+                print_line(header.map_err(|error| BadUsage(error.into()))?.pow_hash())
+            }
+            Command::Bench(flags) => {
+                let hardware = settings::Hardware::resolve(flags.hardware).map_err(BadUsage)?;
+                let time = flags.seconds.unwrap_or(bench::DEFAULT_TIME);
+                let report = bench::run(flags.algorithm, hardware, time, stop_signal()?).await?;
+                if flags.json {
+                    print_line(serde_json::to_string(&report)?)
+                } else {
+                    print_line(report)
+                }
+            }
+            Command::Pool(flags) => practice::run(flags, stop_signal()?).await,
+        }
+    });
+    // A name lookup that hangs must not hold up the exit.
+    runtime.shutdown_background();
+    result
+}
+
+/// Resolves at Ctrl-C or SIGTERM, even one that came before it was first awaited.
+fn stop_signal() -> anyhow::Result<impl Future<Output = ()>> {
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+/// Unlike `println!`, does not panic when the reader has gone.
+fn print_line(text: impl std::fmt::Display) -> anyhow::Result<()> {
+    writeln!(std::io::stdout(), "{text}").context("cannot write to standard output")
+}

@@ -1,0 +1,202 @@
+//! Tasks that move bytes to and from pools and nodes, and decide nothing.
+
+use std::{convert::Infallible, sync::Arc, time::Duration};
+
+use anyhow::{Context, bail, ensure};
+use blakesmith_stratum::{Event, Job};
+use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt},
+    sync::mpsc,
+    task::JoinHandle,
+    time::{Instant, sleep, timeout, timeout_at},
+};
+
+use super::{Route, https::Node, push};
+use crate::{
+    pools::{Order, Pools, Report},
+    settings::Pool,
+};
+
+const WRITE_TIMEOUT: Duration = Duration::from_secs(30);
+/// How long to go on reading after a write fails: the pool's last verdicts may still be there.
+const LAST_WORDS_TIME: Duration = Duration::from_millis(500);
+const MAX_UNSENT_WRITES: usize = 256;
+const MAX_UNREAD_ARRIVALS: usize = 16;
+
+/// What a connection brings.
+pub enum Arrival {
+    Opened,
+    /// From a pool, any part of the stream. From a node, one whole reply.
+    Data(Vec<u8>),
+    /// One message from a node's WebSocket.
+    Pushed(Vec<u8>),
+    PushesEnded,
+    /// With the cause, fit to print.
+    Closed(String),
+}
+
+/// At most one connection for each pool.
+pub struct Links {
+    pools: Vec<(Pool, Option<Link>)>,
+    last_serial: u64,
+    sender: mpsc::Sender<Letter>,
+    letters: mpsc::Receiver<Letter>,
+}
+
+struct Link {
+    serial: u64,
+    writes: mpsc::Sender<Vec<u8>>,
+    task: JoinHandle<()>,
+}
+
+impl Drop for Link {
+    fn drop(&mut self) {
+        self.task.abort();
+    }
+}
+
+/// The pool's index, the connection's serial number, and what came.
+type Letter = (usize, u64, Arrival);
+
+pub struct Mailbox {
+    pool: usize,
+    serial: u64,
+    sender: mpsc::Sender<Letter>,
+}
+
+impl Mailbox {
+    pub async fn tell(&self, arrival: Arrival) {
+        _ = self.sender.send((self.pool, self.serial, arrival)).await;
+    }
+}
+
+impl Links {
+    pub fn new(pools: &[Pool]) -> Self {
+        let (sender, letters) = mpsc::channel(MAX_UNREAD_ARRIVALS);
+        let pools = pools.iter().map(|pool| (pool.clone(), None)).collect();
+        Self { pools, last_serial: 0, sender, letters }
+    }
+
+    /// Gives back what the order itself brings about, if anything.
+    pub fn obey(&mut self, index: usize, order: Order) -> Option<Arrival> {
+        let (pool, link) = &mut self.pools[index];
+        match order {
+            Order::Dial(url) => {
+                self.last_serial += 1;
+                let serial = self.last_serial;
+                let pool = Pool { route: Route { url, ..pool.route.clone() }, ..pool.clone() };
+                let mailbox = Mailbox { pool: index, serial, sender: self.sender.clone() };
+                let (writes, unsent) = mpsc::channel(MAX_UNSENT_WRITES);
+                *link =
+                    Some(Link { serial, writes, task: tokio::spawn(run(pool, unsent, mailbox)) });
+            }
+            Order::Send(bytes) => {
+                let sent = link.as_ref()?.writes.try_send(bytes);
+                if let Err(mpsc::error::TrySendError::Full(_)) = sent {
+                    return Some(Arrival::Closed("the pool has stopped reading".to_owned()));
+                }
+            }
+            Order::HangUp => *link = None,
+        }
+        None
+    }
+
+    /// With the index of its pool. Nothing comes from a connection that has been hung up.
+    pub async fn next(&mut self) -> (usize, Arrival) {
+        loop {
+            let (index, serial, arrival) = self.letters.recv().await.expect("a sender is kept");
+            if self.pools[index].1.as_ref().is_some_and(|link| link.serial == serial) {
+                return (index, arrival);
+            }
+        }
+    }
+}
+
+/// Logs in on a connection of its own, as mining would, and gives the first job.
+pub async fn first_job(pool: &Pool) -> anyhow::Result<Arc<Job>> {
+    let only = std::slice::from_ref(pool);
+    let now = || Instant::now().into_std();
+    let (mut pools, mut links) = (Pools::new(only, fastrand::u64(..), now()), Links::new(only));
+    loop {
+        pools.poll(now());
+        for (_, report) in pools.take_reports() {
+            match report {
+                Report::Session(Event::Job(job)) => return Ok(job),
+                Report::Down(cause) => bail!(cause),
+                _ => {}
+            }
+        }
+        for (index, order) in pools.take_orders() {
+            links.obey(index, order);
+        }
+        if let Ok((index, arrival)) = timeout_at(pools.deadline().into(), links.next()).await {
+            pools.on_arrival(index, arrival, now());
+        }
+    }
+}
+
+async fn run(pool: Pool, writes: mpsc::Receiver<Vec<u8>>, mailbox: Mailbox) {
+    let Err(error) = if pool.is_node() {
+        call_node(Node::new(&pool), writes, &mailbox).await
+    } else {
+        relay(&pool.route, writes, &mailbox).await
+    };
+    mailbox.tell(Arrival::Closed(pool.login.password.mask_in_dump(&format!("{error:#}")))).await;
+}
+
+async fn relay(
+    route: &Route,
+    mut writes: mpsc::Receiver<Vec<u8>>,
+    mailbox: &Mailbox,
+) -> anyhow::Result<Infallible> {
+    let (mut reader, mut writer) = tokio::io::split(route.open().await?);
+    mailbox.tell(Arrival::Opened).await;
+    let read = async {
+        let mut buffer = vec![0; 16 << 10];
+        loop {
+            let len = match reader.read(&mut buffer).await {
+                // Few pools end TLS in the proper way.
+                Err(error) if error.kind() == std::io::ErrorKind::UnexpectedEof => 0,
+                read => read.context("the connection was lost")?,
+            };
+            ensure!(len > 0, "the pool closed the connection");
+            mailbox.tell(Arrival::Data(buffer[..len].to_vec())).await;
+        }
+    };
+    let write = async {
+        loop {
+            let bytes = writes.recv().await.context("the miner has hung up")?;
+            let written = timeout(WRITE_TIMEOUT, async {
+                writer.write_all(&bytes).await?;
+                writer.flush().await
+            });
+            if let Err(error) = written.await.context("the pool has stopped reading")? {
+                sleep(LAST_WORDS_TIME).await;
+                return Err(error).context("the connection was lost");
+            }
+        }
+    };
+    tokio::select! {
+        ended = read => ended,
+        ended = write => ended,
+    }
+}
+
+async fn call_node(
+    node: Node,
+    mut requests: mpsc::Receiver<Vec<u8>>,
+    mailbox: &Mailbox,
+) -> anyhow::Result<Infallible> {
+    mailbox.tell(Arrival::Opened).await;
+    let mut call = async || {
+        let request = requests.recv().await.context("the miner has hung up")?;
+        mailbox.tell(Arrival::Data(node.call(request).await?)).await;
+        anyhow::Ok(())
+    };
+    // A node that refuses the first call is not troubled for a WebSocket.
+    call().await?;
+    tokio::select! {
+        never = push::listen(&node, mailbox) => never,
+        ended = async { loop { call().await? } } => ended,
+    }
+}

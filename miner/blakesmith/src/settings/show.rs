@@ -1,0 +1,59 @@
+//! `check`: the settings, written out as a config file.
+
+use std::fmt::{self, Display};
+
+use serde_json::Value;
+
+use super::{Pool, Secret, Settings};
+
+/// JSON's strings are also TOML's, and leave nothing for a terminal to act on.
+fn quoted(text: impl Display) -> String {
+    let escape = |c: char| if c.is_control() { format!("\\u{:04x}", c as u32) } else { c.into() };
+    Value::from(text.to_string()).to_string().chars().map(escape).collect()
+}
+
+impl Display for Settings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let devices: Vec<_> = self.hardware.devices.iter().map(quoted).collect();
+        write!(f, "algorithm = {}", quoted(self.algorithm))?;
+        write!(f, "\ndevices = [{}]", devices.join(", "))?;
+        write!(f, "\nthreads = {}", self.hardware.threads)?;
+        if let Some(limit) = self.share_limit {
+            write!(f, "\nshares = {limit}")?;
+        }
+        if self.pools.iter().any(|pool| pool.login.dumps_traffic) {
+            write!(f, "\nprotocol_dump = true")?;
+        }
+        if self.is_benchmark {
+            write!(f, "\nbenchmark = true")?;
+        }
+        self.pools.iter().try_for_each(|pool| show_pool(pool, f))
+    }
+}
+
+fn show_pool(pool: &Pool, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    let Pool { route, login, secret, allows_redirect } = pool;
+    write!(f, "\n\n[[pool]]\nurl = {}\nuser = {}", quoted(&route.url), quoted(&login.user))?;
+    match secret {
+        Some(Secret::Text(_)) => write!(f, "\npassword = \"***\"")?,
+        Some(Secret::File(path)) => write!(f, "\npassword_file = {}", quoted(path.display()))?,
+        Some(Secret::Variable(name)) => write!(f, "\npassword_env = {}", quoted(name))?,
+        None => {}
+    }
+    if let Some(path) = route.tls.as_ref().and_then(|tls| tls.certificate_file.as_ref()) {
+        write!(f, "\ntls_cert = {}", quoted(path.display()))?;
+    }
+    if let Some(proxy) = &route.proxy {
+        write!(f, "\nproxy = {}", quoted(proxy))?;
+    }
+    if pool.is_node() {
+        return Ok(());
+    }
+    write!(f, "\ndialect = {}\nnetwork = {}", quoted(login.dialect), quoted(login.network))?;
+    write!(f, "\nuser_agent = {}", quoted(&login.user_agent))?;
+    if let Some(difficulty) = login.suggested_difficulty {
+        write!(f, "\nsuggest_difficulty = {:?}", difficulty.get())?;
+    }
+    write!(f, "\nextranonce_subscribe = {}", login.subscribes_to_extranonce)?;
+    write!(f, "\nallow_redirect = {allows_redirect}")
+}

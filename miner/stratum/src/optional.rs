@@ -1,0 +1,68 @@
+//! Methods that a pool need not know. They are never awaited, and some pools hang up on them.
+
+use std::time::{Duration, Instant};
+
+/// A connection that ends this soon after an optional request is taken to have ended for it.
+const BLAME_TIME: Duration = Duration::from_secs(10);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    ExtranonceSubscribe,
+    SuggestDifficulty,
+}
+
+impl Method {
+    const ALL: [Self; 2] = [Self::ExtranonceSubscribe, Self::SuggestDifficulty];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::ExtranonceSubscribe => "mining.extranonce.subscribe",
+            Self::SuggestDifficulty => "mining.suggest_difficulty",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum Reception {
+    #[default]
+    Untried,
+    FirstSent(Instant),
+    Tolerated,
+    HungUp,
+}
+
+/// How a pool has taken the optional methods. Carry it from each connection to the next.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Quirks([Reception; Method::ALL.len()]);
+
+impl Quirks {
+    pub(crate) fn allows(&self, method: Method) -> bool {
+        self.0[method as usize] != Reception::HungUp
+    }
+
+    pub(crate) fn note_sent(&mut self, method: Method, now: Instant) {
+        if self.0[method as usize] == Reception::Untried {
+            self.0[method as usize] = Reception::FirstSent(now);
+        }
+    }
+
+    pub(crate) fn note_agreed(&mut self, method: Method) {
+        self.0[method as usize] = Reception::Tolerated;
+    }
+
+    /// Notes that the connection has ended. Gives the methods which will not be sent again for it.
+    pub fn note_hang_up(&mut self, now: Instant) -> Vec<&'static str> {
+        let mut blamed = Vec::new();
+        for (method, reception) in Method::ALL.into_iter().zip(&mut self.0) {
+            match *reception {
+                Reception::FirstSent(at) if now < at + BLAME_TIME => {
+                    *reception = Reception::HungUp;
+                    blamed.push(method.name());
+                }
+                Reception::FirstSent(_) => *reception = Reception::Tolerated,
+                _ => {}
+            }
+        }
+        blamed
+    }
+}

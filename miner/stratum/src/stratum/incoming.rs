@@ -1,0 +1,174 @@
+//! What a session does with each line from the pool.
+
+use std::time::Instant;
+
+use blakesmith_pow::{Difficulty, Target};
+use serde_json::{Value, json};
+
+use super::{AUTHORIZE_ID, SUBSCRIBE_ID, Stratum, StratumError};
+use crate::{
+    Dialect, Event, Job, Outcome, Redirect,
+    notify::{self, Extranonce},
+    optional::Method,
+    wire,
+};
+
+impl Stratum {
+    pub(super) fn on_line(&mut self, line: &[u8], now: Instant) -> Result<(), StratumError> {
+        // Lossy, so that a reason in another encoding does not cost a share its verdict.
+        let line = String::from_utf8_lossy(line);
+        match serde_json::from_str::<Value>(&line) {
+            Ok(message) => {
+                // Written afresh, so that no choice of escapes can hide a password from the mask.
+                self.dump('<', &message);
+                match message["method"].as_str() {
+                    Some(method) => self.on_call(method, &message),
+                    None => self.on_reply(&message, now),
+                }
+            }
+            Err(error) => {
+                self.dump('<', &line.trim_end());
+                self.warn(&format!("ignored a line that is not JSON: {error}"));
+                Ok(())
+            }
+        }
+    }
+
+    fn on_reply(&mut self, reply: &Value, now: Instant) -> Result<(), StratumError> {
+        let mask = |text: String| self.login.password.mask_in(&text);
+        match wire::number(&reply["id"]) {
+            Some(SUBSCRIBE_ID) if self.extranonce.is_none() => {
+                match wire::error(reply).map(mask) {
+                    Some(reason) if reason.contains("unsupported") => {
+                        return Err(StratumError::UserAgent(reason));
+                    }
+                    Some(reason) => return Err(StratumError::Subscription(reason)),
+                    None => self.set_extranonce(&reply["result"][1], &reply["result"][2])?,
+                }
+                let credentials = json!([self.login.user, self.login.password.expose()]);
+                self.request("mining.authorize", credentials, now);
+            }
+            Some(AUTHORIZE_ID) if self.extranonce.is_some() && !self.authorized => {
+                // Some pools say yes to a login with no more than the lack of an error.
+                let refusal = if reply["result"].is_null() { wire::error } else { wire::refusal };
+                if let Some(reason) = refusal(reply) {
+                    return Err(StratumError::Login(mask(reason)));
+                }
+                self.on_login();
+            }
+            Some(id) => {
+                if let Some((share, sent)) = self.in_flight.remove(&id) {
+                    let refusal = wire::refusal(reply).map(mask);
+                    self.round_trip = Some(now - sent);
+                    self.book.settle(share, refusal.map_or(Outcome::Accepted, Outcome::Rejected));
+                } else if let Some(&(method, _)) = self.asked.iter().find(|asked| asked.1 == id)
+                    && wire::refusal(reply).is_none()
+                {
+                    self.quirks.note_agreed(method);
+                }
+            }
+            None => {
+                let detail = wire::error(reply).unwrap_or_else(|| "it has no id".to_owned());
+                self.warn(&format!("ignored a reply to no request: {detail}"));
+            }
+        }
+        Ok(())
+    }
+
+    fn on_login(&mut self) {
+        self.authorized = true;
+        if let Some(difficulty) = self.login.suggested_difficulty.map(Difficulty::get) {
+            // Some pools read only a whole number, and 8.0 is none to them.
+            let is_whole = difficulty.fract() == 0.0 && difficulty < 1e15;
+            let params = if is_whole { json!([difficulty as u64]) } else { json!([difficulty]) };
+            self.to_ask.push((Method::SuggestDifficulty, params));
+        }
+        if self.login.subscribes_to_extranonce {
+            self.to_ask.push((Method::ExtranonceSubscribe, json!([])));
+        }
+        self.to_ask.retain(|&(method, _)| self.quirks.allows(method));
+        if let Some((params, difficulty)) = self.early_job.take() {
+            self.on_job(&params, difficulty.or(self.difficulty));
+        }
+    }
+
+    fn on_call(&mut self, method: &str, message: &Value) -> Result<(), StratumError> {
+        let params = &message["params"];
+        match method {
+            "mining.notify" if self.authorized => self.on_job(params, self.difficulty),
+            "mining.notify" => self.early_job = Some((params.clone(), self.difficulty)),
+            "mining.set_difficulty" => self.on_difficulty(&params[0]),
+            "mining.set_extranonce" if self.extranonce.is_some() => {
+                self.set_extranonce(&params[0], &params[1])?;
+            }
+            "client.reconnect" => match Redirect::parse(params) {
+                Ok(redirect) => self.book.events.push_back(Event::Reconnect(redirect)),
+                Err(cause) => self.warn(&format!("ignored a request to reconnect: {cause}")),
+            },
+            "client.show_message" => {
+                let text = params[0].as_str().map_or_else(|| params.to_string(), str::to_owned);
+                self.book.events.push_back(Event::Message(self.login.password.mask_in(&text)));
+            }
+            "client.get_version" => self.answer(&message["id"], self.login.user_agent.clone()),
+            "mining.ping" => self.answer(&message["id"], "pong".to_owned()),
+            _ => self.warn(&format!("ignored the method {method}")),
+        }
+        Ok(())
+    }
+
+    fn answer(&mut self, id: &Value, result: String) {
+        let reply = json!({"id": id, "result": result, "error": null});
+        self.dump('>', &reply);
+        self.output.extend(format!("{reply}\n").bytes());
+    }
+
+    fn set_extranonce(&mut self, extranonce1: &Value, size: &Value) -> Result<(), StratumError> {
+        let extranonce = Extranonce::parse(extranonce1, size, self.login.dialect)
+            .map_err(|cause| StratumError::Extranonce(self.login.password.mask_in(&cause)))?;
+        self.extranonce = Some(extranonce);
+        Ok(())
+    }
+
+    fn on_difficulty(&mut self, value: &Value) {
+        let Some(difficulty) = wire::number(value).and_then(Difficulty::new) else {
+            return self.warn(&format!("ignored the difficulty {value}: not a positive number"));
+        };
+        // A change applies from the next job. But the first value is no change: the job before it
+        // has been running on a guess.
+        if self.difficulty.replace(difficulty).is_none()
+            && let Some(mut job) = self.book.newest_job().cloned()
+        {
+            job.target = Target::from_difficulty(difficulty, self.unit());
+            self.book.add_job(job, false);
+        }
+    }
+
+    fn on_job(&mut self, params: &Value, difficulty: Option<Difficulty>) {
+        let Some(extranonce) = &self.extranonce else { return };
+        let notify = match notify::parse(params, self.login.dialect, extranonce) {
+            Ok(notify) => notify,
+            Err(cause) => return self.warn(&format!("ignored a job: {cause}")),
+        };
+        let unit = self.unit();
+        let target = Target::from_difficulty(difficulty.unwrap_or(Difficulty::ONE), unit);
+        let job = Job::new(notify.id, self.login.algorithm, notify.template, target, unit);
+        if self.login.dialect == Dialect::Dcrpool
+            && self.book.newest_job().is_none()
+            && notify::is_easier_than(job.space().as_bytes(), unit)
+        {
+            self.warn(
+                "the pool's blocks are too easy for the chosen network, so shares would be \
+                 missed; set --network to testnet or simnet",
+            );
+        }
+        self.book.add_job(job, notify.clean);
+    }
+
+    fn unit(&self) -> Target {
+        self.login.dialect.unit(self.login.network)
+    }
+
+    fn warn(&mut self, text: &str) {
+        self.book.events.push_back(Event::Warning(self.login.password.mask_in(text)));
+    }
+}

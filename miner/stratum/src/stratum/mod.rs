@@ -1,0 +1,236 @@
+//! One connection to a stratum pool.
+
+mod incoming;
+
+use std::{
+    collections::BTreeMap,
+    fmt::Display,
+    time::{Duration, Instant},
+};
+
+use blakesmith_pow::Difficulty;
+use serde_json::{Value, json};
+
+use crate::{
+    Event, LineTooLong, Lines, Login, Outcome, Quirks, Share, book::Book, notify::Extranonce,
+    optional::Method,
+};
+
+const MAX_LINE_BYTES: usize = 1 << 20;
+const MAX_IN_FLIGHT: usize = 32;
+const LOGIN_TIMEOUT: Duration = Duration::from_secs(30);
+const FIRST_JOB_TIMEOUT: Duration = Duration::from_secs(120);
+const REPLY_TIMEOUT: Duration = Duration::from_secs(60);
+/// Four Decred blocks: a pool may well be quiet for minutes.
+const SILENCE_TIMEOUT: Duration = Duration::from_secs(20 * 60);
+
+const SUBSCRIBE_ID: u64 = 1;
+const AUTHORIZE_ID: u64 = 2;
+
+/// Why a session cannot go on.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum StratumError {
+    #[error(transparent)]
+    LineTooLong(#[from] LineTooLong),
+    #[error("the pool refused the subscription: {0}")]
+    Subscription(String),
+    #[error(
+        "the pool refused the user agent: {0}; set --user-agent to one that it knows: \
+         cpuminer/1.0.0 for any dcrpool, or decred-gominer/2.1.0 from dcrpool 1.3"
+    )]
+    UserAgent(String),
+    #[error("the pool refused the login: {0}")]
+    Login(String),
+    #[error("the pool's extranonce cannot be used: {0}")]
+    Extranonce(String),
+    #[error("the pool did not answer the login in {LOGIN_TIMEOUT:?}")]
+    LoginTimeout,
+    #[error("the pool took the login, but gave no usable job in {FIRST_JOB_TIMEOUT:?}")]
+    NoJob,
+    #[error("the pool has gone silent")]
+    Silent,
+}
+
+/// Call [`poll`](Self::poll) after every other input and at each [`deadline`](Self::deadline), and
+/// empty [`next_event`](Self::next_event) as often. However it ends, [`close`](Self::close) it.
+pub struct Stratum {
+    login: Login,
+    lines: Lines,
+    output: Vec<u8>,
+    book: Book,
+    /// Known once subscribed.
+    extranonce: Option<Extranonce>,
+    authorized: bool,
+    difficulty: Option<Difficulty>,
+    /// The latest notify that came before the login was through, and the difficulty at that time.
+    early_job: Option<(Value, Option<Difficulty>)>,
+    /// Shares by request id, which is also by the time at which they were sent.
+    in_flight: BTreeMap<u64, (Share, Instant)>,
+    round_trip: Option<Duration>,
+    quirks: Quirks,
+    /// Optional requests that wait for their turn.
+    to_ask: Vec<(Method, Value)>,
+    /// The id of the latest request for each optional method.
+    asked: Vec<(Method, u64)>,
+    last_id: u64,
+    opened: Instant,
+    last_sent: Instant,
+    last_heard: Instant,
+}
+
+impl Stratum {
+    /// # Panics
+    /// If the login's dialect does not carry its algorithm.
+    pub fn new(login: Login, now: Instant) -> Self {
+        assert!(login.dialect.carries(login.algorithm));
+        let subscription = json!([login.user_agent]);
+        let mut session = Self {
+            login,
+            lines: Lines::new(MAX_LINE_BYTES),
+            output: Vec::new(),
+            book: Book::default(),
+            extranonce: None,
+            authorized: false,
+            difficulty: None,
+            early_job: None,
+            in_flight: BTreeMap::new(),
+            round_trip: None,
+            quirks: Quirks::default(),
+            to_ask: Vec::new(),
+            asked: Vec::new(),
+            last_id: 0,
+            opened: now,
+            last_sent: now,
+            last_heard: now,
+        };
+        session.request("mining.subscribe", subscription, now);
+        session
+    }
+
+    /// What earlier connections to this pool have taught, and this one adds to.
+    pub fn quirks(&mut self) -> &mut Quirks {
+        &mut self.quirks
+    }
+
+    /// How long the pool took to answer the latest share.
+    pub fn round_trip(&self) -> Option<Duration> {
+        self.round_trip
+    }
+
+    pub fn receive(&mut self, mut bytes: &[u8], now: Instant) -> Result<(), StratumError> {
+        while let Some(line) = self.lines.next(&mut bytes)? {
+            self.last_heard = now;
+            self.on_line(&line, now)?;
+        }
+        Ok(())
+    }
+
+    pub fn submit(&mut self, share: Share) {
+        self.book.enqueue(share);
+    }
+
+    /// Acts on the time, and returns the bytes to send.
+    pub fn poll(&mut self, now: Instant) -> Result<Vec<u8>, StratumError> {
+        let (give_up_at, error) = self.patience();
+        if now >= give_up_at {
+            return Err(error);
+        }
+        while let Some(oldest) = self.in_flight.first_entry()
+            && now >= oldest.get().1 + REPLY_TIMEOUT
+        {
+            let (share, sent) = oldest.remove();
+            self.book.settle(share, Outcome::Unanswered);
+            if self.last_heard <= sent {
+                return Err(StratumError::Silent);
+            }
+        }
+        while self.ask_at().is_some_and(|at| now >= at)
+            && let Some((method, params)) = self.to_ask.pop()
+        {
+            self.ask(method, params, now);
+        }
+        while self.submit_at().is_some_and(|at| now >= at)
+            && let Some(share) = self.book.next_share()
+        {
+            let (extranonce, time) = share.job.quote(share.roll);
+            let [time, nonce] = [time, share.nonce.to_le_bytes()]
+                .map(|field| hex::encode(self.login.dialect.reorder(field)));
+            let params =
+                json!([self.login.user, share.job.id, hex::encode(extranonce), time, nonce]);
+            self.request("mining.submit", params, now);
+            self.in_flight.insert(self.last_id, (share, now));
+        }
+        if self.keepalive_at().is_some_and(|at| now >= at) {
+            // The only harmless method that dcrpool does not hang up on.
+            self.ask(Method::ExtranonceSubscribe, json!([]), now);
+        }
+        Ok(std::mem::take(&mut self.output))
+    }
+
+    pub fn deadline(&self) -> Instant {
+        let reply_due = self.in_flight.values().next().map(|(_, sent)| *sent + REPLY_TIMEOUT);
+        let timers = [reply_due, self.ask_at(), self.submit_at(), self.keepalive_at()];
+        timers.into_iter().flatten().fold(self.patience().0, Instant::min)
+    }
+
+    pub fn next_event(&mut self) -> Option<Event> {
+        self.book.events.pop_front()
+    }
+
+    /// The remaining events, with a verdict for every share that had none.
+    pub fn close(mut self) -> impl Iterator<Item = Event> {
+        for (share, _) in self.in_flight.into_values() {
+            self.book.settle(share, Outcome::Unanswered);
+        }
+        self.book.end_jobs();
+        self.book.events.into_iter()
+    }
+
+    /// When to give the pool up if nothing more comes, and why.
+    fn patience(&self) -> (Instant, StratumError) {
+        match (self.authorized, self.book.newest_job()) {
+            (false, _) => (self.opened + LOGIN_TIMEOUT, StratumError::LoginTimeout),
+            (true, None) => (self.opened + FIRST_JOB_TIMEOUT, StratumError::NoJob),
+            (true, Some(_)) => (self.last_heard + SILENCE_TIMEOUT, StratumError::Silent),
+        }
+    }
+
+    fn submit_at(&self) -> Option<Instant> {
+        (self.book.has_waiting() && self.in_flight.len() < MAX_IN_FLIGHT)
+            .then(|| self.last_sent + self.login.dialect.request_gap())
+    }
+
+    fn ask_at(&self) -> Option<Instant> {
+        (!self.to_ask.is_empty()).then(|| self.last_sent + self.login.dialect.request_gap())
+    }
+
+    fn keepalive_at(&self) -> Option<Instant> {
+        let is_wanted = self.authorized && self.quirks.allows(Method::ExtranonceSubscribe);
+        self.login.dialect.keepalive().filter(|_| is_wanted).map(|idle| self.last_sent + idle)
+    }
+
+    fn ask(&mut self, method: Method, params: Value, now: Instant) {
+        self.request(method.name(), params, now);
+        self.quirks.note_sent(method, now);
+        self.asked.retain(|asked| asked.0 != method);
+        self.asked.push((method, self.last_id));
+    }
+
+    fn request(&mut self, method: &str, params: Value, now: Instant) {
+        self.last_id += 1;
+        self.last_sent = now;
+        let mut request = json!({"id": self.last_id, "method": method, "params": params});
+        self.output.extend(format!("{request}\n").bytes());
+        if self.last_id == AUTHORIZE_ID {
+            request["params"][1] = "***".into();
+        }
+        self.dump('>', &request);
+    }
+
+    fn dump(&mut self, direction: char, line: &dyn Display) {
+        if self.login.dumps_traffic {
+            let text = self.login.password.mask_in_dump(&format!("{direction} {line}"));
+            self.book.events.push_back(Event::Traffic(text));
+        }
+    }
+}
