@@ -66,6 +66,9 @@ def address_of(name: str, server: subprocess.Popen[str]) -> str:
 
 def demo(algorithm: str, miner_arguments: list[str]) -> int:
     config = BOARDS / f"{BOARD_PREFIX}{algorithm}.toml"
+    # A share every second or two. The simulated line, not the core, limits a digest stream.
+    hashes_per_share = 2**7 if BY_ANY_NAME[algorithm].streams_digests else 2**17
+    difficulty = f"--difficulty={hashes_per_share / 2**32}"
     with ExitStack() as parts:
 
         def serve(*command: str | Path) -> subprocess.Popen[str]:
@@ -77,7 +80,7 @@ def demo(algorithm: str, miner_arguments: list[str]) -> int:
             if build.wait():
                 raise DemoError("the miner did not build")
         device = address_of("simulated SoC", simulator)
-        pool = address_of("practice pool", serve(MINER, "pool", "-a", algorithm))
+        pool = address_of("practice pool", serve(MINER, "pool", "-a", algorithm, difficulty))
         arguments = ["mine", "-a", algorithm, "-o", pool, "-u", "demo", "-d", device]
         return parts.enter_context(running(MINER, *arguments, *miner_arguments)).wait()
 

@@ -71,7 +71,7 @@ def _parse(name: str, settings: Settings) -> BoardConfig:
         lanes=lanes,
         default_lanes=settings.integer("core.default_lanes", 1, lanes, default=1),
         system_clock_hz=system_clock_hz,
-        hash_clock_hz=round(settings.number("clocks.hash_mhz", 12, 400) * 1e6),
+        hash_clock_hz=round(settings.number("clocks.hash_mhz", 12, 350) * 1e6),
         platform=settings.text("board.platform"),
         device=settings.text("board.device").upper(),
         loader=settings.text("board.loader"),

@@ -151,12 +151,18 @@ def test_load_hands_only_a_current_bitstream_to_the_loader(saved, tmp_path):
 def test_a_missed_or_unconstrained_clock_fails_the_build(saved):
     config = load_config(saved(CLEAN))
 
-    def report(achieved):
+    def judge(config, achieved, crossing_ns=10):
         clocks = {"a": (25, 50), "b": (162.5, achieved)}
-        return {"fmax": {n: {"constraint": c, "achieved": a} for n, (c, a) in clocks.items()}}
+        report = {
+            "fmax": {net: {"constraint": c, "achieved": a} for net, (c, a) in clocks.items()},
+            "critical_paths": [{"from": "a", "to": "b", "path": [{"delay": crossing_ns / 2}] * 2}],
+        }
+        return closing_mhz(config, report, {"system": "a", "hash": "b"})
 
-    assert closing_mhz(config, report(170)) == {"system": 50, "hash": 170}
+    assert judge(config, 170) == {"system": 50, "hash": 170}
     with pytest.raises(GatewareError, match=r"hash clock closes at 162\.40 MHz"):
-        closing_mhz(config, report(162.4))
+        judge(config, 162.4)
     with pytest.raises(GatewareError, match="did not time the hash clock"):
-        closing_mhz(replace(config, hash_clock_hz=150_000_000), report(170))
+        judge(replace(config, hash_clock_hz=150_000_000), 170)
+    with pytest.raises(GatewareError, match="between clocks"):
+        judge(config, 170, crossing_ns=41)

@@ -2,6 +2,7 @@
 
 import random
 import select
+import time
 
 from support import link, oracle, soc
 
@@ -9,14 +10,18 @@ BITS_PER_BYTE = 10
 
 
 def test_lanes_are_busy_while_ranges_are_queued():
-    jobs, nonces = 4, 1 << 19
+    # Ranges of 12 ms or so, far shorter than the miner's. The last outlasts the test.
+    sizes = [1 << 22, 1 << 21, 1 << 21, 1 << 32]
     rng = random.Random(1)
     with soc.over_tcp(soc.board("decred")) as device:
         device.reset()
-        for job in range(1, jobs + 1):
-            device.search(job, oracle.random_header("decred", rng), 0, nonces - 1, 16)
-        start = device.poll()
-        end = device.poll_until(lambda status: status.retired_job == jobs - 1)
+        for job, size in enumerate(sizes, start=1):
+            device.search(job, oracle.random_header("decred", rng), 0, size - 1, 20)
+        start = end = device.poll()
+        while end.retired_job < 3:
+            # About as often, in simulated time, as the miner polls.
+            time.sleep(4)
+            end = device.poll()
     assert (start.retired_job, end.running_lanes) == (0, device.config.default_lanes)
     clocks = (end.micros - start.micros) * device.config.hash_clock_hz / 1e6
     busy = (end.hashes - start.hashes) / (clocks * end.running_lanes)

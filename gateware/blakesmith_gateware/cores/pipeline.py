@@ -43,6 +43,9 @@ class Pipeline(Module):
             ready[word] = max((ready[arg] for arg in word.args), default=0)
             if word.word_class is not WordClass.CW2 or word.op is Op.NONCE or is_wiring(word):
                 continue
+            if word.op is Op.XOR and any(self._is_xor_at(arg, ready[word]) for arg in word.args):
+                # No adder can absorb an XOR of an XOR, so the second waits for the next level.
+                ready[word] += 1
             level = self._level[word] = ready[word]
             name = word.name or f"{word.op.name.lower()}{len(self._lines)}"
             signal = Signal(word.width, name=name)
@@ -66,6 +69,11 @@ class Pipeline(Module):
     def _stage(self, level: int) -> int:
         return level // self._levels_per_stage
 
+    def _is_xor_at(self, word: Word, level: int) -> bool:
+        if is_wiring(word):
+            return any(self._is_xor_at(arg, level) for arg in word.args)
+        return word.op is Op.XOR and self._level.get(word) == level
+
     def _operand(self, word: Word, stage: int) -> Operand:
         def resolve(source: Word) -> Operand:
             if source not in self._lines:
@@ -80,7 +88,7 @@ class Pipeline(Module):
 
     def _addend(self, word: Word, level: int) -> Operand:
         def resolve(source: Word) -> Operand:
-            if source.op is Op.XOR and self._level.get(source) == level:
+            if self._is_xor_at(source, level):
                 return self._xor(source)
             return self._operand(source, self._stage(level))
 

@@ -3,6 +3,7 @@
 import json
 import shutil
 import tempfile
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 
@@ -11,10 +12,10 @@ from ..firmware.image import build_rom, rom_text
 from ..soc.soc import TOP, placeholder_rom
 from ..tools import run_tool
 from .board import board_design, tool_versions
-from .placement import place
-from .routing import route
+from .layout import lay_out
+from .nextpnr import Netlist
 from .synthesis import lane_netlist, soc_netlist
-from .timing import closing_mhz
+from .timing import closing_mhz, sign_off
 
 SUMMARY_VERSION = 1
 
@@ -37,10 +38,9 @@ def build(config: BoardConfig) -> str:
         stale.unlink(missing_ok=True)
 
     rom = build_rom(design.bindings)
-    netlist = soc_netlist(design.sources, TOP, lane_netlist(config.lane))
-    routed = route(design, place(config, design, netlist), config.seed)
+    routed = sign_off(design, routed_netlist(config))
     report = json.loads(Path(shutil.copy(routed.report, folder)).read_text())
-    closing = closing_mhz(config, report)
+    closing = closing_mhz(config, report, routed.clock_nets)
     bitstream_path(config).write_bytes(_pack(routed.text_config, rom))
 
     rate = config.lanes * config.hash_clock_hz // design.clocks_per_hash
@@ -61,6 +61,12 @@ def build(config: BoardConfig) -> str:
     }
     (folder / "summary.json").write_text(json.dumps(summary, indent=2) + "\n")
     return f"{bitstream_path(config)}: {rate / 1e6:g} MH/s, placed and routed with timing met"
+
+
+def routed_netlist(config: BoardConfig) -> Netlist:
+    """It has a stand-in for the hash clock, so that trying another rate needs no new route."""
+    design = board_design(replace(config, hash_clock_hz=2 * config.system_clock_hz))
+    return lay_out(design, soc_netlist(design.sources, TOP, lane_netlist(config.lane)), config.seed)
 
 
 def _pack(text_config: Path, rom: list[int]) -> bytes:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import litex_boards.platforms
 from litex.build.generic_platform import ConstraintError
@@ -33,6 +34,8 @@ class BoardDesign:
     # The chip as Project Trellis names it, and as nextpnr's arguments.
     part: str
     chip: list[str]
+    oscillator_hz: float
+    pll_dividers: dict[str, int]
     clocks_per_hash: int
     build_id: str
     # What the firmware is compiled against.
@@ -66,6 +69,8 @@ def board_design(config: BoardConfig) -> BoardDesign:
         pins=pins,
         part=part,
         chip=[f"--{model}", "--package", package, "--speed", speed],
+        oscillator_hz=soc.crg.pll.clkin_freq,
+        pll_dividers=soc.crg.dividers(),
         clocks_per_hash=lane.core.clocks_per_hash,
         build_id=build_id,
         bindings=bindings(config, soc, lane.core, build_id),
@@ -84,8 +89,9 @@ def _platform(config: BoardConfig) -> LatticeECP5Platform:
             f"{config.name}: board.platform {config.platform!r} is not in litex-boards: "
             f"{nearest(config.platform, names)}"
         )
-    kind = getattr(import_module(f"litex_boards.platforms.{config.platform}"), "Platform", object)
-    if not issubclass(kind, LatticeECP5Platform):
+    module = import_module(f"litex_boards.platforms.{config.platform}")
+    kind: Any = getattr(module, "Platform", object)
+    if LatticeECP5Platform not in kind.__mro__:
         raise ConfigError(f"{config.name}: board.platform {config.platform} is not an ECP5 board")
     try:
         return kind(device=config.device, toolchain="trellis")

@@ -19,8 +19,7 @@ def lane_netlist(design: LaneDesign) -> str:
     sources = {"lane.v": Lane(design, Ecp5()).verilog(), "chain.v": ECP5_CARRY_CHAIN.read_text()}
     script = [
         "read_verilog -defer lane.v chain.v",
-        # ABC9 would spend minutes timing carry cells that it cannot change.
-        f"{SYNTHESISE} -noabc9 -top {LANE_MODULE}",
+        f"{SYNTHESISE} -top {LANE_MODULE}",
         "splitnets",
         "opt_clean -purge",
         "write_verilog -noattr netlist.v",

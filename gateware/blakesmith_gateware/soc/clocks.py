@@ -54,3 +54,11 @@ class Ecp5Clocks(Clocks):
                 "divide one multiple of the oscillator between 400 and 800 MHz"
             ) from None
         self.pll = pll()
+
+    def dividers(self) -> dict[str, int]:
+        """The PLL's numeric parameters, once the SoC is finalised."""
+        return {
+            name.removeprefix("p_"): value
+            for name, value in self.pll.params.items()
+            if name.startswith("p_") and isinstance(value, int)
+        }

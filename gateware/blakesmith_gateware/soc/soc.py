@@ -48,8 +48,8 @@ class MinerSoC(SoCCore):
             platform,
             config.system_clock_hz,
             cpu_type="vexriscv",
-            # Streaming leaves under 170 clocks a byte, which takes the instruction cache.
-            cpu_variant="lite" if config.algorithm.streams_digests else "minimal",
+            # The smallest with an instruction cache: a digest stream leaves 166 clocks a byte.
+            cpu_variant="lite",
             integrated_rom_size=ROM_BYTES,
             integrated_rom_init=placeholder_rom(),
             integrated_sram_size=RAM_BYTES,

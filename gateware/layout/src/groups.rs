@@ -99,32 +99,59 @@ impl Groups {
         // Irregular logic needs slack, since its flip-flops cannot all share a tile.
         let cluster_room = self.slot_cells() * 3 / 4;
         let word_room = self.slot_cells() + 2;
-        let mut largest_to_move = 1;
-        while largest_to_move < cluster_room {
+        for largest_to_move in 1..cluster_room {
             for index in 0..self.list.len() {
                 let group = &self.list[index];
                 let size = group.pieces.len();
                 if group.is_word || !(1..=largest_to_move).contains(&size) || !is_logic(group) {
                     continue;
                 }
-                let mut ties: BTreeMap<usize, f32> = BTreeMap::new();
-                for neighbour in group.pieces.iter().flat_map(|&piece| &neighbours[piece]) {
-                    *ties.entry(self.of_piece[neighbour.piece]).or_default() += neighbour.share;
-                }
                 let fits = |&(host, _): &(usize, f32)| {
                     let other = &self.list[host];
                     let room = if other.is_word { word_room } else { cluster_room };
-                    host != index && is_logic(other) && other.pieces.len() + size <= room
+                    is_logic(other) && other.pieces.len() + size <= room
                 };
-                if let Some((host, _)) =
-                    ties.into_iter().filter(fits).max_by(|a, b| a.1.total_cmp(&b.1))
+                if let Some(host) = strongest(self.ties(index, neighbours).into_iter().filter(fits))
                 {
-                    let pieces = std::mem::take(&mut self.list[index].pieces);
-                    pieces.iter().for_each(|&piece| self.of_piece[piece] = host);
-                    self.list[host].pieces.extend(pieces);
+                    self.join(index, host);
                 }
             }
-            largest_to_move += 1;
+        }
+
+        // What is left has only full neighbours. Those with the same one belong together.
+        let mut left: Vec<usize> = (0..self.list.len())
+            .filter(|&i| {
+                !self.list[i].is_word && !self.list[i].pieces.is_empty() && is_logic(&self.list[i])
+            })
+            .collect();
+        left.sort_by_cached_key(|&index| strongest(self.ties(index, neighbours).into_iter()));
+        let mut host = None;
+        for index in left {
+            let size = self.list[index].pieces.len();
+            match host.filter(|&host: &usize| self.list[host].pieces.len() + size <= cluster_room) {
+                Some(host) => self.join(index, host),
+                None if size < cluster_room / 2 => host = Some(index),
+                None => {}
+            }
         }
     }
+
+    fn ties(&self, index: usize, neighbours: &[Vec<Neighbour>]) -> BTreeMap<usize, f32> {
+        let mut ties = BTreeMap::new();
+        for neighbour in self.list[index].pieces.iter().flat_map(|&piece| &neighbours[piece]) {
+            *ties.entry(self.of_piece[neighbour.piece]).or_default() += neighbour.share;
+        }
+        ties.remove(&index);
+        ties
+    }
+
+    fn join(&mut self, index: usize, host: usize) {
+        let pieces = std::mem::take(&mut self.list[index].pieces);
+        pieces.iter().for_each(|&piece| self.of_piece[piece] = host);
+        self.list[host].pieces.extend(pieces);
+    }
+}
+
+fn strongest(ties: impl Iterator<Item = (usize, f32)>) -> Option<usize> {
+    ties.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(group, _)| group)
 }

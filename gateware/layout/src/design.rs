@@ -55,6 +55,9 @@ pub enum Wire {
 pub struct Connection {
     pub from: usize,
     pub to: usize,
+    pub from_port: String,
+    pub to_port: String,
+    pub net: u32,
     pub wire: Wire,
     /// Its part of the net's wire: the branches of a net share much of their length.
     pub share: f32,
@@ -148,7 +151,7 @@ impl PackedCell {
 }
 
 /// From a name such as `X0/Y56/PIOC`.
-fn tile_of(bel: &str) -> Option<Point> {
+pub fn tile_of(bel: &str) -> Option<Point> {
     let mut parts = bel.split('/').map(|part| part.get(1..)?.parse().ok());
     Some(Point { x: parts.next()??, y: parts.next()?? })
 }
@@ -186,7 +189,8 @@ impl Design {
     pub fn links(&self) -> impl Iterator<Item = (usize, usize, usize)> {
         self.connections.iter().enumerate().filter_map(|(index, connection)| {
             let (from, to) = (self.cells[connection.from].piece, self.cells[connection.to].piece);
-            (connection.wire == Wire::Routed && from != to).then_some((index, from, to))
+            (connection.wire == Wire::Routed && connection.share > 0.0 && from != to)
+                .then_some((index, from, to))
         })
     }
 
@@ -240,14 +244,20 @@ fn connect(cells: &[Cell], packed: &[&PackedCell]) -> Vec<Connection> {
                 let wire = match to_port {
                     "FCI" => Wire::Carry,
                     "DI" => Wire::Direct,
-                    _ if users.len() > MAX_FANOUT => continue,
                     _ => Wire::Routed,
                 };
                 connections.push(Connection {
                     from,
                     to,
+                    from_port: from_port.into(),
+                    to_port: to_port.into(),
+                    net,
                     wire,
-                    share: (users.len() as f32).sqrt().recip(),
+                    share: if users.len() > MAX_FANOUT {
+                        0.0
+                    } else {
+                        (users.len() as f32).sqrt().recip()
+                    },
                     launch_clock: cell.clock_of(from_port),
                     capture_clock: packed[to].clock_of(to_port),
                 });

@@ -6,22 +6,29 @@ use crate::chip::Point;
 use crate::design::{Connection, Design, Kind, Wire};
 
 // Nanoseconds at speed grade 6.
-const CLOCK_TO_OUTPUT: f32 = 0.52;
+const CLOCK_TO_OUTPUT: f32 = 0.525;
 const RAM_CLOCK_TO_OUTPUT: f32 = 5.8;
-const THROUGH_LUT: f32 = 0.24;
-const INTO_CARRY: f32 = 0.45;
-const ALONG_CARRY: f32 = 0.036;
-const OUT_OF_CARRY: f32 = 0.4;
+const THROUGH_LUT: f32 = 0.236;
+const INTO_CARRY: f32 = 0.447;
+const ALONG_CARRY: f32 = 0.071;
+const OUT_OF_CARRY: f32 = 0.372;
+const LUT_TO_REGISTER: f32 = 0.13;
 
 /// How much the other clocks count beside the one with the most registers.
 const MINOR_CLOCK_URGENCY: f32 = 0.15;
 /// The higher, the more urgency is kept for the very longest paths.
-const URGENCY_EXPONENT: i32 = 8;
+const URGENCY_EXPONENT: i32 = 12;
 
 /// Short hops cost more for their length than long ones, which ride on longer wires.
 pub fn wire_delay(from: Point, to: Point) -> f32 {
     let along = |tiles: i32| tiles.abs() + tiles.abs().min(5);
-    0.08 * (6 + along(from.x - to.x) + along(from.y - to.y)) as f32
+    0.065 * (6 + along(from.x - to.x) + along(from.y - to.y)) as f32
+}
+
+/// The wire delay of each connection, guessed from where its ends are.
+pub fn estimated_delays(design: &Design, place_of_piece: impl Fn(usize) -> Point) -> Vec<f32> {
+    let place = |cell: usize| place_of_piece(design.cells[cell].piece);
+    design.connections.iter().map(|c| wire_delay(place(c.from), place(c.to))).collect()
 }
 
 pub struct Timing<'a> {
@@ -35,8 +42,8 @@ pub struct Timing<'a> {
 pub struct Analysis {
     /// For each connection: 1 on the longest path, and falling quickly to 0.
     pub urgency: Vec<f32>,
-    /// For each connection: whether a path of the main clock runs through it.
-    pub on_main_clock: Vec<bool>,
+    /// For each connection: its longest path on the main clock, over the longest of all. Else 0.
+    pub lateness: Vec<f32>,
     pub longest_ns: f32,
 }
 
@@ -69,12 +76,13 @@ impl<'a> Timing<'a> {
         Self { design, order, clocks }
     }
 
-    pub fn analyse(&self, place_of_piece: impl Fn(usize) -> Point) -> Analysis {
+    pub fn analyse(&self, wire_delays: &[f32]) -> Analysis {
         let connections = &self.design.connections;
-        let delays: Vec<f32> = connections.iter().map(|c| self.delay(c, &place_of_piece)).collect();
+        let delays: Vec<f32> =
+            connections.iter().zip(wire_delays).map(|(c, wire)| self.delay(c, *wire)).collect();
         let mut analysis = Analysis {
             urgency: vec![0.0; connections.len()],
-            on_main_clock: vec![false; connections.len()],
+            lateness: vec![0.0; connections.len()],
             longest_ns: 0.0,
         };
         for (rank, &clock) in self.clocks.iter().enumerate() {
@@ -83,7 +91,9 @@ impl<'a> Timing<'a> {
             let scale = if rank == 0 { 1.0 } else { MINOR_CLOCK_URGENCY };
             for (index, &path) in paths.iter().enumerate().filter(|(_, path)| **path > 0.0) {
                 analysis.urgency[index] += scale * (path / longest).powi(URGENCY_EXPONENT);
-                analysis.on_main_clock[index] |= rank == 0;
+                if rank == 0 {
+                    analysis.lateness[index] = path / longest;
+                }
             }
             if rank == 0 {
                 analysis.longest_ns = longest;
@@ -113,7 +123,7 @@ impl<'a> Timing<'a> {
         paths
     }
 
-    fn delay(&self, connection: &Connection, place_of_piece: impl Fn(usize) -> Point) -> f32 {
+    fn delay(&self, connection: &Connection, wire_delay: f32) -> f32 {
         let (from, to) = (&self.design.cells[connection.from], &self.design.cells[connection.to]);
         let out = match from.kind {
             Kind::FlipFlop(_) => CLOCK_TO_OUTPUT,
@@ -128,10 +138,8 @@ impl<'a> Timing<'a> {
         };
         match connection.wire {
             Wire::Carry => ALONG_CARRY,
-            Wire::Direct => out,
-            Wire::Routed => {
-                out + wire_delay(place_of_piece(from.piece), place_of_piece(to.piece)) + into
-            }
+            Wire::Direct => out + LUT_TO_REGISTER,
+            Wire::Routed => out + wire_delay + into,
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::design::Design;
 use crate::floorplan::Floorplan;
 use crate::groups::Groups;
 use crate::sites::{Occupants, Sites};
-use crate::timing::{Timing, wire_delay};
+use crate::timing::{Timing, estimated_delays, wire_delay};
 
 const STEPS: usize = 100;
 const MOVES_PER_PIECE: usize = 30;
@@ -101,14 +101,15 @@ impl<'a> Annealer<'a, '_> {
         let mut heat = Heat::new(HOT, COLD, STEPS, WIDEST_REACH);
         let per_row = self.sites.per_row();
         for step in 0..STEPS {
-            let analysis = timing.analyse(|piece| self.sites.place[piece]);
+            let analysis =
+                timing.analyse(&estimated_delays(self.design, |piece| self.sites.place[piece]));
             if step % 10 == 9 {
                 eprintln!("bits {}/{STEPS}: about {:.0} MHz", step + 1, 1e3 / analysis.longest_ns);
             }
             self.ties.iter_mut().for_each(Vec::clear);
             for (index, from, to) in self.design.links() {
                 urgency[index] += 0.2 * (analysis.urgency[index] - urgency[index]);
-                let timed = f32::from(u8::from(analysis.on_main_clock[index]));
+                let timed = f32::from(u8::from(analysis.lateness[index] > 0.0));
                 let per_ns = TIMED_WORTH * timed + URGENT_WORTH * urgency[index].powi(2);
                 let per_tile = self.design.connections[index].share;
                 self.ties[from].push(Tie { piece: to, per_tile, per_ns });

@@ -9,7 +9,7 @@ use crate::anneal::{Heat, near};
 use crate::chip::{Chip, Point};
 use crate::design::{Design, Kind};
 use crate::groups::Groups;
-use crate::timing::Timing;
+use crate::timing::{Timing, estimated_delays};
 
 const STEPS: usize = 200;
 const MOVES_PER_GROUP: usize = 400;
@@ -58,14 +58,15 @@ pub fn place(design: &Design, chip: &Chip, groups: &Groups, rng: &mut Rng) -> Re
     let mut heat = Heat::new(HOT, COLD, STEPS, chip.columns.len() as f32);
     let count = groups.list.len();
     for step in 0..STEPS {
-        let analysis = timing.analyse(|piece| annealer.place[groups.of_piece[piece]]);
+        let analysis = timing
+            .analyse(&estimated_delays(design, |piece| annealer.place[groups.of_piece[piece]]));
         if step % 20 == 19 {
             eprintln!("words {}/{STEPS}: about {:.0} MHz", step + 1, 1e3 / analysis.longest_ns);
         }
         // Remembered, or a connection would spring back as soon as it was no longer the worst.
         urgency.iter_mut().zip(&analysis.urgency).for_each(|(old, new)| *old += 0.1 * (new - *old));
         annealer.tie(design, groups, |index| {
-            let timed = f32::from(u8::from(analysis.on_main_clock[index]));
+            let timed = f32::from(u8::from(analysis.lateness[index] > 0.0));
             STRETCH_COST * (timed + URGENT_STRETCH * urgency[index])
         });
         for _ in 0..MOVES_PER_GROUP * count {
