@@ -15,7 +15,7 @@ def test_a_bitstream_for_another_algorithm(launcher):
 def test_a_serial_port_that_is_not_there(launcher, tmp_path):
     port = tmp_path / "ttyUSB9"
     mining = miner(launcher, "decred", practice_pool(launcher, "decred"), "-d", port)
-    mining.expect(f"{port}.*No such file")
+    mining.expect(f"{port}.*no such port")
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 //! A worker's books: work in hand, the slices of it that the device holds, and events to deliver.
 
-use std::{collections::VecDeque, ops::RangeInclusive, sync::Arc};
+use std::{collections::VecDeque, num::NonZeroU8, ops::RangeInclusive, sync::Arc};
 
 use crate::{
     Command, Contradiction, Counters, Description, Event, Fault, Outcome, Share, Work,
@@ -47,9 +47,11 @@ pub struct Backlog {
     pub counters: Counters,
     /// How many nonces to ask for at a time; 0 to ask for none.
     pub appetite: u64,
+    pub wanted_lanes: Option<NonZeroU8>,
     entries: VecDeque<Entry>,
     events: VecDeque<Event>,
     up: bool,
+    is_test: bool,
     last_fault: Option<Fault>,
     asked: bool,
     closing: bool,
@@ -59,7 +61,7 @@ pub struct Backlog {
 impl Backlog {
     /// Books for a test, which do not wait for the device to come up.
     pub fn accepting_work() -> Self {
-        Self { up: true, ..Self::default() }
+        Self { up: true, is_test: true, ..Self::default() }
     }
 
     pub fn command(&mut self, command: Command) {
@@ -142,7 +144,10 @@ impl Backlog {
 
     /// Slices still out are written off, not searched again: that could repeat a share.
     pub fn go_down(&mut self, fault: Fault) {
-        self.up = false;
+        (self.up, self.counters.running_lanes) = (false, 0);
+        if fault != Fault::TooHot {
+            self.counters.celsius = None;
+        }
         self.drop_all();
         self.entries.iter_mut().for_each(|entry| entry.slices_out = 0);
         self.report_finished();
@@ -182,8 +187,8 @@ impl Backlog {
             Err(error) => {
                 self.counters.hardware_errors += 1;
                 let total = self.counters.hardware_errors;
-                // A failing device makes them by the thousand.
-                if total.is_power_of_two() {
+                // A failing device makes them by the thousand, and a failed test speaks for itself.
+                if total.is_power_of_two() && !self.is_test {
                     tracing::warn!("hardware error: {error} ({total} so far)");
                 }
             }

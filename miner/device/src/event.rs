@@ -56,7 +56,7 @@ pub struct Contradiction {
     pub(crate) found: String,
 }
 
-/// Totals since the worker started, kept across reconnections.
+/// Totals since the worker started, kept across reconnections, and the latest readings.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Counters {
     /// Nonces tried, by the device's own count.
@@ -65,6 +65,10 @@ pub struct Counters {
     pub hardware_errors: u64,
     /// Frames that were damaged or lost.
     pub link_errors: u64,
+    /// Lanes that have passed a test and take work. 0 for a CPU, or while a board is down.
+    pub running_lanes: u8,
+    /// The chip's temperature, while it answers and its sensor works.
+    pub celsius: Option<i16>,
 }
 
 /// What a device turned out to be.
@@ -78,6 +82,7 @@ pub enum Description {
     Fpga {
         build_id: String,
         lanes: u8,
+        /// How many it will ramp up to.
         running_lanes: u8,
         hash_clock_hz: u32,
         /// `None` over TCP.
@@ -113,6 +118,13 @@ pub enum Fault {
     Restarted,
     #[error("the device answers, but finishes no job")]
     Stalled,
+    #[error("the device finishes its jobs, but finds nothing; resetting and testing it")]
+    Barren,
+    #[error(
+        "the device keeps vanishing while it hashes, this time with {lanes} of its lanes; suspect \
+         the power supply, and try a shorter cable or a powered hub"
+    )]
+    Vanishes { lanes: u8 },
     #[error("the chip is too hot, and its lanes are stopped until it cools")]
     TooHot,
     #[error("the chip's temperature sensor gives no reading, so its lanes are stopped")]
@@ -123,7 +135,7 @@ pub enum Fault {
     WrongAlgorithm { wanted: Algorithm, found: Algorithm },
     #[error("the bitstream needs a newer miner: {0}")]
     Unsupported(String),
-    #[error("the known-answer test failed: {0}")]
+    #[error("the known-answer test failed: {0}; the fault is in its logic, not in the link")]
     KnownAnswer(String),
     #[error("the device broke the link protocol: {0}")]
     Protocol(String),

@@ -1,7 +1,8 @@
 //! Workers, which search nonce ranges on the CPU or on an FPGA and give back verified shares.
 //!
-//! A [`Worker`] looks after its own device: it connects, tests it with a known answer, and
-//! connects and tests again after any fault. Its owner reads [`Event`]s and sends [`Command`]s:
+//! A [`Worker`] looks after its own device: it connects, tests it with a known answer, chooses
+//! how many lanes run, and starts again after any fault. Its owner reads [`Event`]s and sends
+//! [`Command`]s:
 //!
 //! ```text
 //! Up            the device has passed its test
@@ -15,10 +16,17 @@
 //! command closes the open request, and the worker then asks again if it needs to. An owner that
 //! reads slowly holds the device back, and loses nothing.
 
+mod adapter;
 mod backlog;
+#[cfg(any(test, feature = "fuzzing"))]
+#[cfg_attr(not(test), expect(dead_code, reason = "only the tests give it defects"))]
+mod board;
 mod cpu;
 mod event;
 mod fpga;
+#[cfg(any(test, feature = "fuzzing"))]
+#[doc(hidden)]
+pub mod fuzzing;
 mod rate;
 mod self_test;
 mod sieve;
@@ -29,6 +37,7 @@ mod worker;
 
 use std::ops::RangeInclusive;
 
+pub use adapter::Adapter;
 use blakesmith_pow::{Header, Target};
 pub use event::{Contradiction, Counters, Description, Event, Fault, Outcome, Share};
 pub use spec::{Spec, SpecError};

@@ -1,7 +1,8 @@
 //! The handle to a worker, and the task that carries its events to the owner.
 
 use std::{
-    num::NonZeroUsize,
+    num::{NonZeroU8, NonZeroUsize},
+    path::Path,
     sync::{Arc, Condvar, Mutex, MutexGuard},
     time::Duration,
 };
@@ -38,7 +39,7 @@ impl Worker {
         match spec.clone() {
             Spec::Cpu => Self::running(key, events, |desk| cpu::run(desk, algorithm, threads)),
             Spec::Serial { path, baud } => Self::running(key, events, |desk| {
-                fpga::run(desk, algorithm, fpga::SerialLine { path, baud })
+                fpga::run(desk, algorithm, fpga::SerialLine::new(path, baud, Path::new("/")))
             }),
             Spec::Tcp { host, port } => Self::running(key, events, |desk| {
                 fpga::run(desk, algorithm, fpga::TcpLine { host, port })
@@ -72,6 +73,13 @@ impl Worker {
     /// Takes effect at once, and never waits for the device or for the event channel.
     pub fn send(&self, command: Command) {
         self.desk.edit(|backlog| backlog.command(command));
+        self.desk.wake_device();
+    }
+
+    /// How many lanes a board ramps up to, as far as it has them. `None`, as at first, leaves that
+    /// to the bitstream. A CPU ignores it.
+    pub fn set_lanes(&self, lanes: Option<NonZeroU8>) {
+        self.desk.lock().wanted_lanes = lanes;
         self.desk.wake_device();
     }
 

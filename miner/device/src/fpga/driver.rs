@@ -1,15 +1,19 @@
-//! The host's end of one connection, as a state machine: bytes and the time in, steps out.
+//! The host's end of the link, as a state machine: bytes and the time in, steps out.
 
 use std::time::Instant;
 
-use blakesmith_link::{DecodeError, Deframer, INITIAL_BAUD, Reply, refusal};
+use blakesmith_link::{DecodeError, Deframer, INITIAL_BAUD, Reply, hold, refusal};
+use blakesmith_pow::Algorithm;
 
 use super::{
+    Speed,
     exchange::{Answered, Ask, Exchange, Progress},
     greeting::Greeting,
+    lanes::Lanes,
     session::Session,
+    supervisor::Supervisor,
 };
-use crate::{Fault, backlog::Backlog, self_test::SelfTest};
+use crate::{Fault, backlog::Backlog};
 
 pub enum Step {
     Send(Vec<u8>),
@@ -19,16 +23,19 @@ pub enum Step {
 }
 
 pub struct Driver {
+    algorithm: Algorithm,
+    speed: Speed,
+    failed_baud: Option<u32>,
+    lanes: Lanes,
     deframer: Deframer,
     connection: Connection,
 }
 
-/// It greets until there is a session, tests while there is a test, and then mines.
+/// It greets until there is a session.
 struct Connection {
     exchange: Exchange,
     greeting: Greeting,
-    session: Option<Session>,
-    test: Option<SelfTest>,
+    supervisor: Option<Supervisor>,
     port_baud: u32,
     /// The device's count of bad frames, and whether a lost request explains its next rise.
     bad_frames: u32,
@@ -36,21 +43,45 @@ struct Connection {
 }
 
 impl Driver {
-    pub fn new(greeting: Greeting) -> Self {
-        let connection = Connection {
-            exchange: Exchange::default(),
-            greeting,
-            session: None,
-            test: None,
-            port_baud: INITIAL_BAUD,
-            bad_frames: 0,
-            bad_frames_expected: false,
-        };
-        Self { deframer: Deframer::default(), connection }
+    pub fn new(algorithm: Algorithm, speed: Speed, now: Instant) -> Self {
+        Self {
+            algorithm,
+            speed,
+            failed_baud: None,
+            lanes: Lanes::new(now),
+            deframer: Deframer::default(),
+            connection: Connection::new(Greeting::new(algorithm, speed, None)),
+        }
+    }
+
+    pub fn has_session(&self) -> bool {
+        self.connection.supervisor.is_some()
+    }
+
+    /// Learns from the fault that ended a connection, reports it, and makes ready for the next.
+    pub fn go_down(&mut self, mut fault: Fault, now: Instant, backlog: &mut Backlog) {
+        match fault {
+            Fault::Noisy { baud } => self.failed_baud = Some(baud),
+            // It may come back on another cable or adapter.
+            Fault::Open(_) | Fault::Disconnected(_) => self.failed_baud = None,
+            Fault::TooHot | Fault::Barren => _ = self.lanes.back_off(&fault.to_string(), now),
+            _ => {}
+        }
+        let is_gone = matches!(fault, Fault::Restarted | Fault::Disconnected(_) | Fault::Silent);
+        let was_hashing = self.connection.supervisor.as_ref().is_some_and(|s| !s.session.is_idle());
+        if is_gone && was_hashing && self.lanes.vanished(now) {
+            fault = Fault::Vanishes { lanes: self.lanes.running };
+            self.lanes.back_off("the device keeps vanishing", now);
+        }
+        self.lanes.running = 1;
+        self.deframer = Deframer::default();
+        self.connection =
+            Connection::new(Greeting::new(self.algorithm, self.speed, self.failed_baud));
+        backlog.go_down(fault);
     }
 
     pub fn step(&mut self, now: Instant, backlog: &mut Backlog) -> Result<Step, Fault> {
-        self.connection.step(now, backlog)
+        self.connection.step(now, &mut self.lanes, backlog)
     }
 
     pub fn receive(
@@ -72,14 +103,30 @@ impl Driver {
             if trying_rates {
                 connection.exchange.forgive_errors();
             }
-            backlog.counters.link_errors += connection.exchange.take_errors();
+            count_link_errors(connection.exchange.take_errors(), backlog);
         }
         Ok(())
     }
 }
 
 impl Connection {
-    fn step(&mut self, now: Instant, backlog: &mut Backlog) -> Result<Step, Fault> {
+    fn new(greeting: Greeting) -> Self {
+        Self {
+            exchange: Exchange::default(),
+            greeting,
+            supervisor: None,
+            port_baud: INITIAL_BAUD,
+            bad_frames: 0,
+            bad_frames_expected: false,
+        }
+    }
+
+    fn step(
+        &mut self,
+        now: Instant,
+        lanes: &mut Lanes,
+        backlog: &mut Backlog,
+    ) -> Result<Step, Fault> {
         if self.port_baud > INITIAL_BAUD && self.exchange.is_noisy() {
             return Err(Fault::Noisy { baud: self.port_baud });
         }
@@ -88,22 +135,15 @@ impl Connection {
                 self.port_baud = baud;
                 return Ok(Step::SetBaud(baud));
             }
-            match (self.exchange.progress(now), &mut self.session) {
+            match (self.exchange.progress(now), &mut self.supervisor) {
                 (Progress::Send(frame), _) => return Ok(Step::Send(frame)),
                 (Progress::WaitUntil(deadline), _) => return Ok(Step::WaitUntil(deadline)),
                 (Progress::GaveUp, _) => self.greeting.unanswered()?,
                 (Progress::Idle, None) => self.exchange.begin(self.greeting.ask(), now),
-                (Progress::Idle, Some(session)) => {
-                    if let Some(test) = &mut self.test
-                        && test.passed()?
-                    {
-                        (self.test, session.testing) = (None, false);
-                        backlog.go_up(session.profile.describe(self.greeting.baud()));
-                    }
-                    let books = self.test.as_mut().map_or(&mut *backlog, |test| &mut test.backlog);
-                    match session.ask(now, self.exchange.round_trip(), books)? {
+                (Progress::Idle, Some(supervisor)) => {
+                    match supervisor.ask(now, self.exchange.round_trip(), lanes, backlog)? {
                         Some(ask) => self.exchange.begin(ask, now),
-                        None => return Ok(Step::WaitUntil(session.next_poll())),
+                        None => return Ok(Step::WaitUntil(supervisor.session.next_poll())),
                     }
                 }
             }
@@ -118,10 +158,14 @@ impl Connection {
         backlog: &mut Backlog,
     ) -> Result<(), Fault> {
         let answered = self.exchange.receive(tag, reply, now);
-        let Some(session) = &mut self.session else {
+        let Some(supervisor) = &mut self.supervisor else {
             return answered.map_or(Ok(()), |answered| self.greeted(reply, &answered, now));
         };
-        let books = self.test.as_mut().map_or(backlog, |test| &mut test.backlog);
+        if let Reply::Status(status) = reply {
+            backlog.counters.celsius =
+                status.celsius.filter(|_| status.held & hold::SENSOR_FAULT == 0);
+        }
+        let (session, books) = supervisor.books(backlog);
         if let Reply::Digests(frame) = reply {
             session.digests(frame, books);
         }
@@ -142,10 +186,8 @@ impl Connection {
 
     fn greeted(&mut self, reply: &Reply<'_>, how: &Answered, now: Instant) -> Result<(), Fault> {
         if let Some((profile, number)) = self.greeting.answered(reply, how.clean)? {
-            // With no filter, every digest is checked all the way to its hash.
-            let (nonces, zero_bits) = if profile.streams { (12, 0) } else { (512, 5) };
-            self.test = Some(SelfTest::new(profile.algorithm, nonces, zero_bits));
-            self.session = Some(Session::new(profile, number, now));
+            let session = Session::new(profile, number, now);
+            self.supervisor = Some(Supervisor::new(session, self.greeting.baud(), now));
         }
         Ok(())
     }
@@ -158,10 +200,24 @@ impl Connection {
     }
 }
 
+fn count_link_errors(errors: u64, backlog: &mut Backlog) {
+    let before = backlog.counters.link_errors;
+    let total = before + errors;
+    backlog.counters.link_errors = total;
+    // A few come with every restart of a board. After those, speak at each doubling.
+    if total >= 16 && total.leading_zeros() < before.leading_zeros() {
+        tracing::warn!(
+            "{total} frames have been damaged and sent again; the fault is in the cable, the \
+             adapter or another program on the port, not in the logic"
+        );
+    }
+}
+
 fn refused(ask: &Ask, reason: &str) -> Fault {
     let request = match ask {
         Ask::Job { .. } => "job",
         Ask::Poll(_) => "poll",
+        Ask::SetLanes(_) => "change of lanes",
         _ => "stop",
     };
     Fault::Protocol(format!("it refused a {request} ({reason})"))

@@ -37,6 +37,7 @@ pub enum Ask {
     },
     Poll(u32),
     Stop,
+    SetLanes(u8),
 }
 
 /// Every byte value, in an order that differs from round to round.
@@ -57,6 +58,7 @@ impl Ask {
             Self::Reset(session) => framed(Request::Reset { session }),
             Self::Poll(next_result) => framed(Request::Poll { next_result }),
             Self::Stop => framed(Request::Stop),
+            Self::SetLanes(lanes) => framed(Request::SetLanes { lanes }),
             Self::Job { id, preempt, ref slice, zero_bits } => {
                 let midstate = slice.work.header.midstate();
                 let job = Job {

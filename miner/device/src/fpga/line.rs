@@ -1,9 +1,7 @@
 //! The byte streams that can lead to a device.
 
-use std::{io, path::PathBuf};
+use std::io;
 
-use blakesmith_link::INITIAL_BAUD;
-use serial2_tokio::SerialPort;
 use tokio::{
     io::{AsyncRead, AsyncWrite},
     net::TcpStream,
@@ -20,42 +18,15 @@ pub enum Speed {
 pub trait Line: Send + Sync + 'static {
     type Port: AsyncRead + AsyncWrite + Unpin + Send;
 
-    /// Opens it at [`INITIAL_BAUD`].
-    fn open(&self) -> impl Future<Output = io::Result<Self::Port>> + Send;
+    /// Opens it at [`blakesmith_link::INITIAL_BAUD`].
+    fn open(&mut self) -> impl Future<Output = io::Result<Self::Port>> + Send;
+
+    /// A board answered on the port last opened, so it is the one to look for from now on.
+    fn remember_device(&mut self) {}
 
     fn speed(&self) -> Speed;
 
     fn set_baud(&self, port: &mut Self::Port, baud: u32) -> io::Result<()>;
-}
-
-pub struct SerialLine {
-    pub path: PathBuf,
-    pub baud: Option<u32>,
-}
-
-impl Line for SerialLine {
-    type Port = SerialPort;
-
-    async fn open(&self) -> io::Result<SerialPort> {
-        let port = SerialPort::open(&self.path, INITIAL_BAUD).map_err(|error| {
-            if error.kind() != io::ErrorKind::PermissionDenied {
-                return error;
-            }
-            io::Error::other(format!("{error}; join the group that owns it, usually dialout"))
-        })?;
-        port.discard_buffers()?;
-        Ok(port)
-    }
-
-    fn speed(&self) -> Speed {
-        self.baud.map_or(Speed::AsNeeded, Speed::UpTo)
-    }
-
-    fn set_baud(&self, port: &mut SerialPort, baud: u32) -> io::Result<()> {
-        let mut settings = port.get_configuration()?;
-        settings.set_baud_rate(baud)?;
-        port.set_configuration(&settings)
-    }
 }
 
 pub struct TcpLine {
@@ -66,7 +37,7 @@ pub struct TcpLine {
 impl Line for TcpLine {
     type Port = TcpStream;
 
-    async fn open(&self) -> io::Result<TcpStream> {
+    async fn open(&mut self) -> io::Result<TcpStream> {
         let stream = TcpStream::connect((self.host.as_str(), self.port)).await?;
         stream.set_nodelay(true)?;
         Ok(stream)

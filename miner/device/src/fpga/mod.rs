@@ -1,19 +1,23 @@
-//! The FPGA worker. Only this file and `line` do I/O; the [`Driver`] decides everything.
+//! The FPGA worker. Only this file and the lines do I/O; the [`Driver`] decides everything.
 
 mod digests;
 mod driver;
 mod exchange;
 mod greeting;
+mod lanes;
 mod line;
 mod profile;
+pub mod serial;
 mod session;
+mod supervisor;
+mod watchdog;
 
 use std::{convert::Infallible, io, sync::Arc, time::Duration};
 
 use blakesmith_pow::Algorithm;
-use driver::{Driver, Step};
-use greeting::Greeting;
-pub use line::{Line, SerialLine, Speed, TcpLine};
+pub use driver::{Driver, Step};
+pub use line::{Line, Speed, TcpLine};
+pub use serial::SerialLine;
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
     time::{Instant, sleep, sleep_until, timeout},
@@ -25,18 +29,14 @@ const RECONNECT_DELAY: Duration = Duration::from_secs(1);
 /// For opening a line, and for a write to a peer that has stopped reading.
 const IO_PATIENCE: Duration = Duration::from_secs(10);
 
-pub async fn run(desk: Arc<Desk>, algorithm: Algorithm, line: impl Line) {
-    let mut failed_baud = None;
+pub async fn run(desk: Arc<Desk>, algorithm: Algorithm, mut line: impl Line) {
+    let mut driver = Driver::new(algorithm, line.speed(), Instant::now().into_std());
     loop {
-        let greeting = Greeting::new(algorithm, line.speed(), failed_baud);
-        let Err(fault) = connect(&desk, &line, Driver::new(greeting)).await;
-        match fault {
-            Fault::Noisy { baud } => failed_baud = Some(baud),
-            // It may come back on another cable or adapter.
-            Fault::Open(_) | Fault::Disconnected(_) => failed_baud = None,
-            _ => {}
+        let Err(fault) = connect(&desk, &mut line, &mut driver).await;
+        if driver.has_session() {
+            line.remember_device();
         }
-        desk.edit(|backlog| backlog.go_down(fault));
+        desk.edit(|backlog| driver.go_down(fault, Instant::now().into_std(), backlog));
         sleep(RECONNECT_DELAY).await;
         while desk.edit(|backlog| backlog.is_congested()) {
             desk.changed().await;
@@ -44,7 +44,11 @@ pub async fn run(desk: Arc<Desk>, algorithm: Algorithm, line: impl Line) {
     }
 }
 
-async fn connect(desk: &Desk, line: &impl Line, mut driver: Driver) -> Result<Infallible, Fault> {
+async fn connect(
+    desk: &Desk,
+    line: &mut impl Line,
+    driver: &mut Driver,
+) -> Result<Infallible, Fault> {
     let lost = |error: io::Error| Fault::Disconnected(error.to_string());
     let mut port = patiently(line.open()).await.map_err(|error| Fault::Open(error.to_string()))?;
     let mut buffer = [0; 4096];

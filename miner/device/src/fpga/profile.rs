@@ -1,5 +1,7 @@
 //! What a bitstream says of itself, and whether it suits the miner and a job.
 
+use std::num::NonZeroU8;
+
 use blakesmith_link::{Identity, algorithm, output};
 use blakesmith_pow::{Algorithm, Header};
 
@@ -48,6 +50,15 @@ impl Profile {
         self.identity.max_baud
     }
 
+    pub fn default_lanes(&self) -> u8 {
+        self.identity.default_lanes
+    }
+
+    /// How many lanes to ramp up to.
+    pub fn lanes_for(&self, wanted: Option<NonZeroU8>) -> u8 {
+        wanted.map_or(self.default_lanes(), NonZeroU8::get).min(self.identity.lanes).max(1)
+    }
+
     pub fn contradiction(&self, header: &Header) -> Option<Contradiction> {
         let block = header.last_block();
         let identity = Identity { hardwired_block: &self.hardwired_block, ..self.identity };
@@ -62,11 +73,11 @@ impl Profile {
         })
     }
 
-    pub fn describe(&self, baud: Option<u32>) -> Description {
+    pub fn describe(&self, running_lanes: u8, baud: Option<u32>) -> Description {
         Description::Fpga {
             build_id: hex::encode(self.identity.build_id),
             lanes: self.identity.lanes,
-            running_lanes: self.identity.default_lanes,
+            running_lanes,
             hash_clock_hz: self.identity.hash_clock_hz,
             baud,
         }

@@ -7,10 +7,10 @@ use std::{
 
 use blakesmith_link::{Digests, JOB_SLOTS, MAX_DIGESTS, MAX_RESULTS, Status, hold};
 
-use super::{digests::Receipts, exchange::Ask, profile::Profile};
+use super::{digests::Receipts, exchange::Ask, profile::Profile, watchdog::Watchdog};
 use crate::{
     Fault, Work,
-    backlog::{Backlog, Slice},
+    backlog::{Backlog, Slice, count},
     rate::RateMeter,
     sieve::{HardwareError, Sieve, longest_slice, share_filter},
 };
@@ -37,8 +37,18 @@ const HELD_POLLS: u32 = 20;
 /// The owner's next work is most likely of the same job, and would be refused too.
 const PAUSE_AFTER_REFUSAL: Duration = Duration::from_secs(5);
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Mining,
+    /// Jobs in the device run to their end, and no more are sent.
+    Draining,
+    /// Filter by the target alone, so that the known-answer test reaches the filter's top bits.
+    Testing,
+}
+
 struct Job {
     id: u32,
+    zero_bits: Option<u8>,
     sieve: Sieve,
     /// For a digest stream.
     receipts: Option<Receipts>,
@@ -48,8 +58,7 @@ struct Job {
 
 pub struct Session {
     pub profile: Profile,
-    /// Filter by the target alone, so that the known-answer test reaches the filter's top bits.
-    pub testing: bool,
+    pub mode: Mode,
     number: u32,
     jobs: VecDeque<Job>,
     last_job: u32,
@@ -59,6 +68,7 @@ pub struct Session {
     held_polls: u32,
     paused_until: Instant,
     meter: RateMeter,
+    watchdog: Watchdog,
     /// The device's count at the last status, and the digests received since.
     counted_hashes: u64,
     new_digests: u64,
@@ -71,7 +81,8 @@ impl Session {
         Self {
             meter: RateMeter::starting_at(if profile.streams { 50.0 } else { 10_000.0 }),
             profile,
-            testing: true,
+            mode: Mode::Draining,
+            watchdog: Watchdog::default(),
             number,
             jobs: VecDeque::new(),
             last_job: 0,
@@ -84,6 +95,10 @@ impl Session {
             new_digests: 0,
             last_reading: (now, now),
         }
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.jobs.is_empty()
     }
 
     pub fn next_poll(&self) -> Instant {
@@ -104,7 +119,7 @@ impl Session {
         } else {
             self.feed(now, job_nonces, backlog)?
         };
-        let hungry = !self.testing && now >= self.paused_until;
+        let hungry = self.mode != Mode::Testing && now >= self.paused_until;
         backlog.appetite = if hungry { 2 * job_nonces } else { 0 };
         Ok(ask)
     }
@@ -121,7 +136,8 @@ impl Session {
             self.jobs.iter_mut().for_each(|job| job.cancelled = true);
         }
         let queued = self.jobs.iter().filter(|job| !job.cancelled).count();
-        let has_room = queued < JOB_SLOTS && self.jobs.len() < MAX_JOBS;
+        let has_room =
+            self.mode != Mode::Draining && queued < JOB_SLOTS && self.jobs.len() < MAX_JOBS;
         let Some(slice) = has_room.then(|| self.take(now, job_nonces, backlog)).flatten() else {
             return Ok(preempt.then_some(Ask::Stop));
         };
@@ -136,7 +152,7 @@ impl Session {
         let zero_bits = self.filter(&slice.work);
         let receipts = self.profile.streams.then(|| Receipts::new(&slice));
         let sieve = Sieve::new(slice.clone(), zero_bits.unwrap_or(0));
-        self.jobs.push_back(Job { id, sieve, receipts, cancelled: false });
+        self.jobs.push_back(Job { id, zero_bits, sieve, receipts, cancelled: false });
         Ok(Some(Ask::Job { id, preempt, slice, zero_bits }))
     }
 
@@ -163,7 +179,8 @@ impl Session {
 
     fn filter(&self, work: &Work) -> Option<u8> {
         let measurement = self.meter.nonces_in(RESULT_INTERVAL).ilog2() as u8;
-        let limit = if self.testing { u8::MAX } else { measurement.max(LOOSEST_MEASUREMENT) };
+        let limit =
+            if self.mode == Mode::Testing { u8::MAX } else { measurement.max(LOOSEST_MEASUREMENT) };
         (!self.profile.streams).then(|| share_filter(work.target).min(limit))
     }
 
@@ -171,8 +188,11 @@ impl Session {
         match self.jobs.iter_mut().find(|job| job.id == frame.job) {
             Some(Job { sieve, receipts: Some(receipts), .. }) => {
                 let new = receipts.accept(frame, sieve, backlog);
+                if new > 0 {
+                    self.watchdog.feed();
+                }
                 self.new_digests += new;
-                backlog.counters.hashes += new;
+                backlog.counters.hashes = backlog.counters.hashes.saturating_add(new);
             }
             _ => backlog.record(Err(HardwareError::NoSuchJob(frame.first_nonce))),
         }
@@ -197,6 +217,9 @@ impl Session {
 
         self.fruitless_polls = if self.jobs.is_empty() { 0 } else { self.fruitless_polls + 1 };
         while let Some(job) = self.jobs.pop_front_if(|job| job.id <= status.retired_job) {
+            if !job.cancelled {
+                self.watchdog.job_finished(count(&job.sieve.slice.nonces), job.zero_bits);
+            }
             let missed = job.receipts.map(|receipts| receipts.missed()).unwrap_or_default();
             backlog.finish(&job.sieve.slice, &missed);
             self.fruitless_polls = 0;
@@ -213,6 +236,9 @@ impl Session {
         if self.held_polls > HELD_POLLS {
             return Err(if held == hold::HOT { Fault::TooHot } else { Fault::SensorFault });
         }
+        if self.watchdog.is_starved() {
+            return Err(Fault::Barren);
+        }
         if self.fruitless_polls > STALLED_POLLS { Err(Fault::Stalled) } else { Ok(()) }
     }
 
@@ -223,10 +249,14 @@ impl Session {
         }
         for found in status.results.iter().skip(already_seen as usize) {
             self.next_result = self.next_result.wrapping_add(1);
-            backlog.record(match self.jobs.iter_mut().find(|job| job.id == found.job) {
+            let verdict = match self.jobs.iter_mut().find(|job| job.id == found.job) {
                 Some(job) => job.sieve.check(found.nonce),
                 None => Err(HardwareError::NoSuchJob(found.nonce)),
-            });
+            };
+            if verdict.is_ok() {
+                self.watchdog.feed();
+            }
+            backlog.record(verdict);
         }
         Ok(())
     }
@@ -241,7 +271,7 @@ impl Session {
             new
         };
         let (last_sent, last_answered) = std::mem::replace(&mut self.last_reading, (sent, now));
-        if !self.jobs.is_empty() && !self.testing {
+        if !self.jobs.is_empty() && self.mode != Mode::Testing {
             // The device read its counter at some unknown time between a poll and its answer.
             self.meter.record(hashes, now - last_answered, now - last_sent);
         }

@@ -3,11 +3,10 @@
 use blakesmith_pow::Algorithm::{self, Decred, X11};
 
 use super::{
-    board::Design,
     owner::{Owner, work},
     wire::{Sent, Wire, noise},
 };
-use crate::{Command, Description, Event, Fault, fpga::Speed};
+use crate::{Command, Description, Event, Fault, board::Design, fpga::Speed};
 
 /// Waits for the device to come up, and checks that it mines.
 async fn working_baud(owner: &mut Owner, algorithm: Algorithm) -> Option<u32> {

@@ -7,11 +7,14 @@ use blakesmith_pow::Algorithm::{Blakecoin, Decred, X11};
 use tokio::time::{Instant, sleep};
 
 use super::{
-    board::{Defect, Design},
     owner::{Owner, all_shares, shares_in, work},
     wire::{KINDS_OF_DAMAGE, Sent, Wire, damage, forgery, framed, noise},
 };
-use crate::{Command, Event, Fault, Outcome, fpga::Speed};
+use crate::{
+    Command, Event, Fault, Outcome,
+    board::{Defect, Design},
+    fpga::Speed,
+};
 
 #[tokio::test(start_paused = true)]
 async fn one_damaged_frame_costs_one_resend_and_one_link_error() {
@@ -164,7 +167,7 @@ async fn a_corrupt_digest_never_gives_a_false_share() {
 #[tokio::test(start_paused = true)]
 async fn a_board_that_fails_the_known_answer_gets_no_work() {
     for (algorithm, defect, cause) in [
-        (Decred, Defect::MuteLane, "missed nonce"),
+        (Decred, Defect::MuteLane(0), "missed nonce"),
         (Decred, Defect::StuckFilterBit, "missed nonce 43240ee2"),
         (Blakecoin, Defect::Invents(128), "wrong result"),
         (X11, Defect::CorruptsDigests(5), "wrong result"),
@@ -187,7 +190,7 @@ async fn another_algorithm_is_named_once_and_the_right_bitstream_is_then_taken()
     sleep(Duration::from_secs(5)).await;
     wire.bench().load(Design::of(Decred));
     let described = owner.up().await.to_string();
-    assert_eq!(described, "bitstream 0123456789abcdef, 2/2 lanes at 170.0 MHz, 115200 baud");
+    assert_eq!(described, "bitstream 0123456789abcdef, 1/4 lanes at 170.0 MHz, 115200 baud");
 }
 
 #[tokio::test(start_paused = true)]
@@ -236,6 +239,28 @@ async fn a_board_that_holds_its_lanes_says_why_and_mines_again_when_it_can() {
         wire.bench().board().design.defect = Defect::None;
         owner.up().await;
         owner.search_exactly(work(Decred, 1, 4, 0..=299)).await;
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_node_that_appears_late_is_found() {
+    let wire = Wire::new(Design::of(Decred), Speed::AsNeeded);
+    wire.bench().plugged_in = false;
+    let mut owner = Owner::on(&wire, Decred);
+    sleep(Duration::from_millis(800)).await;
+    wire.bench().plugged_in = true;
+    assert!(matches!(owner.down().await, Fault::Open(_)));
+    owner.up().await;
+    owner.search_exactly(work(Decred, 1, 4, 0..=299)).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_port_that_chatters_or_echoes_is_not_taken_for_a_board() {
+    let hello = framed(1, &Request::Hello);
+    for reply in [b"$GPGGA,,,,,,0,00,99.99,,,,,,*48\r\n".to_vec(), hello] {
+        let wire = Wire::new(Design::of(Decred), Speed::AsNeeded);
+        wire.bench().to_host.tamper = Some(Box::new(move |frame| *frame = reply.repeat(20)));
+        assert_eq!(Owner::on(&wire, Decred).down().await, Fault::Silent);
     }
 }
 

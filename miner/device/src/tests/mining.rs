@@ -9,18 +9,24 @@ use blakesmith_pow::{
 use tokio::time::{Instant, sleep, timeout};
 
 use super::{
-    board::{Defect, Design},
     owner::{Owner, all_shares, shares_in, work},
     wire::{Sent, Wire},
 };
-use crate::{Command, Counters, Event, Fault, Outcome, Work, fpga::Speed};
+use crate::{
+    Command, Counters, Event, Fault, Outcome, Work,
+    board::{Defect, Design},
+    fpga::Speed,
+};
 
 #[tokio::test(start_paused = true)]
 async fn finds_exactly_the_shares_of_a_range_that_ends_at_the_last_nonce() {
     for algorithm in Algorithm::ALL {
         let (mut owner, _) = Owner::ready(algorithm).await;
         owner.search_exactly(work(algorithm, 1, 5, u32::MAX - 2999..=u32::MAX)).await;
-        assert_eq!(owner.worker.counters(), Counters { hashes: 3000, ..Counters::default() });
+        assert_eq!(
+            owner.worker.counters(),
+            Counters { hashes: 3000, running_lanes: 1, ..Counters::default() }
+        );
     }
 }
 
@@ -113,16 +119,16 @@ async fn stop_and_shutdown_idle_the_lanes() {
     let (mut owner, wire) = Owner::ready(Decred).await;
     owner.worker.send(Command::Search(work(Decred, 1, 60, 0..=u32::MAX)));
     sleep(Duration::from_secs(1)).await;
-    assert!(wire.bench().board().is_hashing());
+    assert_eq!(wire.bench().board().busy_lanes(), 1);
     owner.worker.send(Command::Stop);
     sleep(Duration::from_millis(30)).await;
-    assert!(!wire.bench().board().is_hashing());
+    assert_eq!(wire.bench().board().busy_lanes(), 0);
     assert_eq!(owner.until_finished(1).await.1, Outcome::Dropped);
 
     owner.worker.send(Command::Search(work(Decred, 2, 60, 0..=u32::MAX)));
     sleep(Duration::from_secs(1)).await;
     owner.worker.shutdown().await;
-    assert!(!wire.bench().board().is_hashing());
+    assert_eq!(wire.bench().board().busy_lanes(), 0);
 }
 
 #[tokio::test(start_paused = true)]
@@ -162,11 +168,12 @@ async fn a_very_slow_board_is_left_alone_and_a_hung_one_is_not() {
     let mut owner = Owner::on(&wire, Decred);
     owner.up().await;
     wire.bench().sent.clear();
-    owner.keep_busy(Decred, 40).await;
+    owner.keep_busy(Decred, 280).await;
+    assert!(!wire.bench().sent.contains(&Sent::Reset));
     assert!(
         !wire.bench().sent.iter().any(|sent| matches!(sent, Sent::Job { zero_bits: ..14, .. }))
     );
 
     wire.bench().board().design.defect = Defect::Hangs;
-    while !matches!(owner.next().await, Event::Down(Fault::Stalled)) {}
+    assert_eq!(owner.mine(Decred, 60).await, Some(Fault::Stalled));
 }

@@ -2,9 +2,11 @@
 //! real firmware, on a model of the hardware.
 
 mod baud;
-mod board;
 mod cpu;
 mod faults;
+mod lanes;
 mod mining;
 mod owner;
+mod serial;
+mod watchdog;
 mod wire;

@@ -8,10 +8,11 @@ use tokio::{
     time::{Instant, timeout, timeout_at},
 };
 
-use super::{board::Design, wire::Wire};
+use super::wire::Wire;
 use crate::{
     Command, Description, Event, Fault, Outcome, Share, Work, Worker,
-    fpga::{self, Speed},
+    board::Design,
+    fpga::{self, Line, Speed},
 };
 
 /// Work on the known block, with `id` in place of its time.
@@ -41,17 +42,21 @@ pub fn shares_in(work: &Work) -> Vec<Share> {
 pub struct Owner {
     pub worker: Worker,
     pub events: mpsc::Receiver<(usize, Event)>,
+    last_filler: u64,
 }
 
 impl Owner {
     pub fn of(spawn: impl FnOnce(mpsc::Sender<(usize, Event)>) -> Worker) -> Self {
         let (sender, events) = mpsc::channel(4);
-        Self { worker: spawn(sender), events }
+        Self { worker: spawn(sender), events, last_filler: 0 }
     }
 
     pub fn on(wire: &Wire, algorithm: Algorithm) -> Self {
-        let wire = wire.clone();
-        Self::of(|events| Worker::running(0, events, |desk| fpga::run(desk, algorithm, wire)))
+        Self::at(wire.clone(), algorithm)
+    }
+
+    pub fn at(line: impl Line, algorithm: Algorithm) -> Self {
+        Self::of(|events| Worker::running(0, events, |desk| fpga::run(desk, algorithm, line)))
     }
 
     /// With a sound board that has come up.
@@ -115,18 +120,27 @@ impl Owner {
         assert_eq!(self.until_finished(id).await, (expected, Outcome::Searched));
     }
 
-    /// Answers every request with work that has no shares.
-    pub async fn keep_busy(&mut self, algorithm: Algorithm, seconds: u64) {
+    /// Answers every request with new work that has no shares, until the time is up or the device
+    /// goes down.
+    pub async fn mine(&mut self, algorithm: Algorithm, seconds: u64) -> Option<Fault> {
         let end = Instant::now() + Duration::from_secs(seconds);
         self.worker.send(Command::Search(work(algorithm, 0, 60, 0..=0)));
-        while let Ok(event) = timeout_at(end, self.next()).await {
-            match event {
+        while let Ok(event) = timeout_at(end, self.events.recv()).await {
+            match event.expect("the worker has ended").1 {
                 Event::Wants { nonces } => {
-                    self.worker.send(Command::Search(work(algorithm, 0, 60, 1..=nonces as u32)));
+                    self.last_filler += 1;
+                    let filler = work(algorithm, self.last_filler, 60, 1..=nonces as u32);
+                    self.worker.send(Command::Search(filler));
                 }
-                Event::Finished { outcome: Outcome::Searched, .. } => {}
+                Event::Finished { .. } => {}
+                Event::Down(fault) => return Some(fault),
                 other => panic!("unexpected {other:?}"),
             }
         }
+        None
+    }
+
+    pub async fn keep_busy(&mut self, algorithm: Algorithm, seconds: u64) {
+        assert_eq!(self.mine(algorithm, seconds).await, None);
     }
 }

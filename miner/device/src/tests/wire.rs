@@ -11,10 +11,12 @@ use blakesmith_link::{
     Deframer, Frame, INITIAL_BAUD, Job, MAX_FRAME_BYTES, Message, Request, encode,
 };
 use blakesmith_runtime::Firmware;
-use tokio::io::{AsyncReadExt, AsyncWriteExt, DuplexStream};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, DuplexStream};
 
-use super::board::{Board, Design};
-use crate::fpga::{Line, Speed};
+use crate::{
+    board::{Board, Design},
+    fpga::{Line, Speed},
+};
 
 /// Is shown each frame, without its delimiters, and may change it.
 pub type Tamper = Box<dyn FnMut(&mut Vec<u8>) + Send>;
@@ -24,6 +26,8 @@ pub enum Sent {
     Job { id: u32, nonces: u64, zero_bits: u8 },
     Poll,
     SetBaud(u32),
+    SetLanes(u8),
+    Reset,
     Other,
 }
 
@@ -66,6 +70,8 @@ pub struct Bench {
     /// Above this rate the adapter garbles everything.
     pub adapter_limit: u32,
     pub plugged_in: bool,
+    /// With more lanes busy than this, the supply sags and the board restarts.
+    pub supply_lanes: usize,
     pub host_baud: u32,
     /// What the host has sent, before any tampering.
     pub sent: Vec<Sent>,
@@ -103,7 +109,11 @@ impl Bench {
         self.board().received.extend(arrived);
         self.board().run_for_a_milli();
         (0..12).for_each(|_| self.firmware.step());
-        self.idle_millis += u32::from(!self.board().is_hashing());
+        if self.board().busy_lanes() > self.supply_lanes {
+            let design = self.board().design;
+            self.load(design);
+        }
+        self.idle_millis += u32::from(self.board().busy_lanes() == 0);
         for _ in 0..bytes_in_a_milli(baud) {
             let Some(byte) = self.board().to_send.pop_front() else { break };
             self.to_host.put(carry(byte), now);
@@ -124,6 +134,8 @@ impl Bench {
             Request::Stream { job } => noted(job, 0),
             Request::Poll { .. } => Sent::Poll,
             Request::SetBaud { baud } => Sent::SetBaud(baud),
+            Request::SetLanes { lanes } => Sent::SetLanes(lanes),
+            Request::Reset { .. } => Sent::Reset,
             _ => Sent::Other,
         });
     }
@@ -143,6 +155,7 @@ impl Wire {
             to_host: Strand::default(),
             adapter_limit: u32::MAX,
             plugged_in: true,
+            supply_lanes: usize::MAX,
             host_baud: INITIAL_BAUD,
             sent: vec![],
             idle_millis: 0,
@@ -158,7 +171,7 @@ impl Wire {
     }
 
     /// Runs the board for as long as the host keeps the port open.
-    async fn serve(self, mut port: DuplexStream) -> io::Result<()> {
+    pub async fn serve(self, mut port: impl AsyncRead + AsyncWrite + Unpin) -> io::Result<()> {
         let mut clock = tokio::time::interval(Duration::from_millis(1));
         let mut buffer = [0; 1024];
         while self.bench().plugged_in {
@@ -181,7 +194,7 @@ impl Wire {
 impl Line for Wire {
     type Port = DuplexStream;
 
-    async fn open(&self) -> io::Result<DuplexStream> {
+    async fn open(&mut self) -> io::Result<DuplexStream> {
         if !self.bench().plugged_in {
             return Err(io::ErrorKind::NotFound.into());
         }

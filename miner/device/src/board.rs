@@ -1,4 +1,5 @@
-//! The SoC's hardware in software: lanes that hash with the reference libraries, and a UART.
+//! For tests, the SoC's hardware in software: a UART, and lanes that hash with the reference
+//! libraries.
 
 use std::collections::VecDeque;
 
@@ -7,7 +8,7 @@ use blakesmith_link::{DIGEST_BYTES, Identity, algorithm, output};
 use blakesmith_pow::{Algorithm, Header};
 use blakesmith_runtime::{Hardware, LaneState};
 
-const LANES: usize = 2;
+pub const LANES: usize = 4;
 const RESULT_FIFO: usize = 16;
 const SEND_FIFO: usize = 2048;
 
@@ -19,8 +20,12 @@ pub enum Defect {
     Invents(u32),
     /// Reports each result this many times.
     Repeats(usize),
-    /// Reports nothing from the second lane.
-    MuteLane,
+    /// Reports nothing from this lane.
+    MuteLane(usize),
+    /// Invents results while mining with more lanes than this, but passes its tests.
+    ErrsAbove(usize),
+    /// Reports nothing while mining, but passes its tests.
+    Barren,
     /// Reports nothing when the filter is as strict as a real pool's.
     StuckFilterBit,
     /// Goes this far past the end of a range.
@@ -36,6 +41,8 @@ pub enum Defect {
 #[derive(Clone, Copy, Debug)]
 pub struct Design {
     pub algorithm: Algorithm,
+    pub default_lanes: u8,
+    /// In each lane.
     pub hashes_per_milli: u32,
     pub max_baud: u32,
     pub defect: Defect,
@@ -43,7 +50,13 @@ pub struct Design {
 
 impl Design {
     pub fn of(algorithm: Algorithm) -> Self {
-        Self { algorithm, hashes_per_milli: 20, max_baud: 3_000_000, defect: Defect::None }
+        Self {
+            algorithm,
+            default_lanes: 1,
+            hashes_per_milli: 20,
+            max_baud: 3_000_000,
+            defect: Defect::None,
+        }
     }
 }
 
@@ -59,6 +72,7 @@ pub struct Board {
     pub design: Design,
     pub micros: u32,
     pub baud: u32,
+    pub celsius: Option<i16>,
     pub received: VecDeque<u8>,
     pub to_send: VecDeque<u8>,
     job: (Header, u8),
@@ -71,6 +85,7 @@ impl Board {
             design,
             micros: 0,
             baud: 0,
+            celsius: None,
             received: VecDeque::new(),
             to_send: VecDeque::new(),
             job: (design.algorithm.known_block().header, 0),
@@ -78,16 +93,17 @@ impl Board {
         }
     }
 
-    pub fn is_hashing(&self) -> bool {
-        self.lanes.iter().any(|lane| lane.range.is_some())
+    pub fn busy_lanes(&self) -> usize {
+        self.lanes.iter().filter(|lane| lane.range.is_some()).count()
     }
 
     pub fn run_for_a_milli(&mut self) {
         self.micros += 1000;
         let (header, zero_bits) = self.job;
-        let defect = self.design.defect;
+        let (defect, busy_lanes) = (self.design.defect, self.busy_lanes());
+        let is_mining = (14..30).contains(&zero_bits);
         for (index, lane) in self.lanes.iter_mut().enumerate() {
-            for _ in 0..self.design.hashes_per_milli / LANES as u32 {
+            for _ in 0..self.design.hashes_per_milli {
                 let Some((nonce, last)) = lane.range else { break };
                 let passes = zero_bits == 0
                     || header.with_nonce(nonce).pow_hash().leading_zero_bits() >= zero_bits.into();
@@ -95,7 +111,13 @@ impl Board {
                     Defect::Hangs | Defect::Held(_) => break,
                     Defect::Invents(period) if nonce.is_multiple_of(period) => 1,
                     Defect::Repeats(times) if passes => times,
-                    Defect::MuteLane if index == 1 => 0,
+                    Defect::MuteLane(mute) if index == mute => 0,
+                    Defect::ErrsAbove(most)
+                        if is_mining && busy_lanes > most && nonce % 4096 == 0 =>
+                    {
+                        1
+                    }
+                    Defect::Barren if is_mining => 0,
                     Defect::StuckFilterBit if zero_bits > 30 => 0,
                     _ => passes.into(),
                 };
@@ -104,7 +126,7 @@ impl Board {
                     break;
                 }
                 lane.results.extend(std::iter::repeat_n(nonce, reports));
-                lane.checked += 1;
+                lane.checked = lane.checked.wrapping_add(1);
                 lane.range = (nonce < last).then(|| (nonce + 1, last));
             }
         }
@@ -127,7 +149,7 @@ impl Hardware for Board {
             algorithm,
             output,
             lanes: LANES as u8,
-            default_lanes: LANES as u8,
+            default_lanes: self.design.default_lanes,
             clocks_per_hash: 1,
             // Like the simulator, it is nowhere near as fast as this.
             hash_clock_hz: 170_000_000,
@@ -144,6 +166,10 @@ impl Hardware for Board {
 
     fn held(&mut self) -> u8 {
         if let Defect::Held(reasons) = self.design.defect { reasons } else { 0 }
+    }
+
+    fn celsius(&mut self) -> Option<i16> {
+        self.celsius
     }
 
     fn receive(&mut self) -> Option<u8> {
@@ -169,7 +195,9 @@ impl Hardware for Board {
     /// The libraries take only whole headers, so test headers all begin as the known block does.
     fn expand(&self, midstate: &[u8], block: &[u8]) -> Option<Header> {
         let known = self.design.algorithm.known_block().header;
-        assert_eq!(midstate, known.midstate().map_or(vec![], Vec::from));
+        let fits = midstate == known.midstate().map_or(vec![], Vec::from)
+            && block.len() == known.last_block().len();
+        fits.then_some(())?;
         let mut bytes = known.as_bytes().to_vec();
         let tail = bytes.chunks_mut(block.len()).last()?;
         tail.copy_from_slice(&block[..tail.len()]);

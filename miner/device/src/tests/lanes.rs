@@ -1,0 +1,148 @@
+//! Lanes: up one at a time, and down for errors, resets and heat.
+
+use std::{num::NonZeroU8, time::Duration};
+
+use blakesmith_link::hold;
+use blakesmith_pow::Algorithm::{Decred, X11};
+use tokio::time::sleep;
+
+use super::{
+    owner::{Owner, work},
+    wire::{Sent, Wire},
+};
+use crate::{
+    Fault,
+    board::{Defect, Design},
+    fpga::Speed,
+};
+
+/// A slow board of four lanes that has come up, and is asked for all four.
+async fn four_lanes(defect: Defect) -> (Owner, Wire) {
+    let wire =
+        Wire::new(Design { defect, hashes_per_milli: 2, ..Design::of(Decred) }, Speed::Fixed);
+    let mut owner = Owner::on(&wire, Decred);
+    owner.worker.set_lanes(NonZeroU8::new(4));
+    owner.up().await;
+    (owner, wire)
+}
+
+/// Those since the last call.
+fn lane_changes(wire: &Wire) -> Vec<u8> {
+    let sent = std::mem::take(&mut wire.bench().sent);
+    sent.into_iter()
+        .filter_map(|sent| if let Sent::SetLanes(n) = sent { Some(n) } else { None })
+        .collect()
+}
+
+#[tokio::test(start_paused = true)]
+async fn they_ramp_to_the_default_or_the_setting_and_lose_no_share_on_the_way() {
+    for (algorithm, wanted, goal, steps, nonces) in [
+        (Decred, 0, 3, &[1, 2, 3][..], 40_000),
+        (Decred, 1, 1, &[1], 8_000),
+        (Decred, 200, 4, &[1, 2, 3, 4], 70_000),
+        (X11, 2, 2, &[1, 2], 800),
+    ] {
+        let design = Design { default_lanes: 3, hashes_per_milli: 2, ..Design::of(algorithm) };
+        let wire = Wire::new(design, Speed::Fixed);
+        let mut owner = Owner::on(&wire, algorithm);
+        owner.worker.set_lanes(NonZeroU8::new(wanted));
+        assert!(owner.up().await.to_string().contains(&format!("{goal}/4 lanes")));
+        assert_eq!(owner.worker.counters().running_lanes, 1);
+        owner.search_exactly(work(algorithm, 1, 6, 1..=nonces)).await;
+        assert_eq!(lane_changes(&wire), steps);
+        let counters = owner.worker.counters();
+        assert_eq!((counters.running_lanes, counters.hashes), (goal, nonces.into()));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn only_hashing_earns_a_lane_and_a_long_idle_starts_the_ramp_again() {
+    let (mut owner, wire) = four_lanes(Defect::None).await;
+    sleep(Duration::from_secs(8)).await;
+    owner.keep_busy(Decred, 1).await;
+    assert_eq!(lane_changes(&wire), []);
+    owner.keep_busy(Decred, 15).await;
+    assert_eq!(lane_changes(&wire), [2, 3, 4]);
+    owner.worker.set_lanes(NonZeroU8::new(2));
+    owner.keep_busy(Decred, 3).await;
+    assert_eq!(lane_changes(&wire), [2]);
+    sleep(Duration::from_secs(15)).await;
+    assert_eq!(lane_changes(&wire), [1]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_dead_lane_never_gets_real_work() {
+    let (mut owner, wire) = four_lanes(Defect::MuteLane(2)).await;
+    owner.search_exactly(work(Decred, 1, 6, 1..=50_000)).await;
+    assert_eq!(lane_changes(&wire), [2, 3, 2]);
+    assert_eq!(owner.worker.counters().running_lanes, 2);
+}
+
+#[tokio::test(start_paused = true)]
+async fn wrong_results_cost_a_lane() {
+    let (mut owner, wire) = four_lanes(Defect::ErrsAbove(3)).await;
+    owner.keep_busy(Decred, 30).await;
+    assert_eq!(lane_changes(&wire), [2, 3, 4, 3]);
+    let errors = owner.worker.counters().hardware_errors;
+    owner.keep_busy(Decred, 20).await;
+    assert!(errors >= 3 && owner.worker.counters().hardware_errors == errors);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_board_that_vanishes_under_load_gets_fewer_lanes_and_a_hint() {
+    let (mut owner, wire) = four_lanes(Defect::None).await;
+    wire.bench().supply_lanes = 2;
+    assert_eq!(owner.mine(Decred, 20).await, Some(Fault::Restarted));
+    owner.up().await;
+    let fault = owner.mine(Decred, 20).await.unwrap();
+    assert!(fault == Fault::Vanishes { lanes: 3 } && fault.to_string().contains("power supply"));
+    assert_eq!(owner.worker.counters().running_lanes, 0);
+    owner.up().await;
+    owner.keep_busy(Decred, 30).await;
+    assert_eq!(lane_changes(&wire), [2, 3, 2, 3, 2]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_board_that_cannot_start_even_one_lane_gets_the_hint_too() {
+    let wire = Wire::new(Design::of(Decred), Speed::Fixed);
+    wire.bench().supply_lanes = 0;
+    let mut owner = Owner::on(&wire, Decred);
+    assert_eq!(owner.down().await, Fault::Restarted);
+    assert_eq!(owner.down().await, Fault::Vanishes { lanes: 1 });
+}
+
+#[tokio::test(start_paused = true)]
+async fn warmth_stops_the_ramp_and_heat_costs_a_lane() {
+    let (mut owner, wire) = four_lanes(Defect::None).await;
+    owner.worker.set_lanes(NonZeroU8::new(2));
+    for (celsius, seconds, changes) in
+        [(76, 15, &[][..]), (70, 5, &[2]), (80, 12, &[1]), (50, 10, &[])]
+    {
+        wire.bench().board().celsius = Some(celsius);
+        owner.keep_busy(Decred, seconds).await;
+        assert_eq!(lane_changes(&wire), changes, "at {celsius}");
+        assert_eq!(owner.worker.counters().celsius, Some(celsius));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_trip_costs_a_lane() {
+    let (mut owner, wire) = four_lanes(Defect::None).await;
+    owner.keep_busy(Decred, 15).await;
+    wire.bench().board().design.defect = Defect::Held(hold::HOT);
+    assert_eq!(owner.mine(Decred, 5).await, Some(Fault::TooHot));
+    wire.bench().board().design.defect = Defect::None;
+    owner.up().await;
+    owner.keep_busy(Decred, 20).await;
+    assert_eq!(owner.worker.counters().running_lanes, 3);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_faulty_sensor_gives_no_temperature() {
+    let (mut owner, wire) = four_lanes(Defect::None).await;
+    wire.bench().board().celsius = Some(132);
+    wire.bench().board().design.defect = Defect::Held(hold::SENSOR_FAULT);
+    sleep(Duration::from_secs(1)).await;
+    assert_eq!(owner.worker.counters().celsius, None);
+    assert_eq!(owner.down().await, Fault::SensorFault);
+}
