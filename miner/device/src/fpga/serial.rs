@@ -41,17 +41,18 @@ impl Line for SerialLine {
     type Port = SerialPort;
 
     async fn open(&mut self) -> io::Result<SerialPort> {
-        let adapters = Adapter::list(&self.root);
+        let adapters;
         let path = match &self.board {
             None => &self.path,
             Some(board) => {
+                adapters = Adapter::list(&self.root);
                 let socket = board.socket();
                 let gone = || io::Error::other(format!("it has left USB socket {socket}"));
                 &board.find(&self.path, &adapters).ok_or_else(gone)?.path
             }
         };
         let port = SerialPort::open(path).map_err(|error| explain(error, path, &self.root))?;
-        self.opened = Sighting::of(path, &adapters);
+        self.opened = Sighting::of(path, &Adapter::list(&self.root));
         Ok(port)
     }
 
