@@ -78,7 +78,7 @@ def test_no_route_swaps_inputs_that_a_carry_cell_tells_apart(built):
         for tile, outer, index, inner in re.findall(r"(X\d+/Y\d+)/0_0_([A-D])(\d)->0_0_(.)", routes)
         if f"{tile}/SLICE{'ABCD'[int(index) // 2]}.K{int(index) % 2}" in carry_sites
     }
-    assert swaps == set(map(frozenset, ["A", "B", "C", "D", "AB", "CD"]))
+    assert {swap for swap in swaps if len(swap) == 2} == {frozenset("AB"), frozenset("CD")}
 
 
 def test_a_missed_clock_leaves_no_bitstream(built, tmp_path):

@@ -144,8 +144,9 @@ def test_load_hands_only_a_current_bitstream_to_the_loader(saved, tmp_path):
     (built / "summary.json").write_text(json.dumps({"build_id": build_id}))
     assert load().stdout == "--board ulx3s build/board/board.bit\n"
     assert load("--flash").stdout == "--board ulx3s --write-flash build/board/board.bit\n"
-    saved(CLEAN.replace("162.5", "150"))
-    assert "build it again" in load().stderr
+    for old, new in [("162.5", "150"), ("lanes = 2", "lanes = 2\ndefault_lanes = 2")]:
+        saved(CLEAN.replace(old, new))
+        assert "build it again" in load().stderr
 
 
 def test_a_missed_or_unconstrained_clock_fails_the_build(saved):

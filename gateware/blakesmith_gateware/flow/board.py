@@ -61,9 +61,8 @@ def board_design(config: BoardConfig) -> BoardDesign:
     model = toolchain.nextpnr_ecp5_architectures[f"{family}-{size}"]
     part = f"{family}-{size}".upper()
     check_fit(config, lane.core, part)
-    build_id = fingerprint(
-        {**sources, **firmware_sources(), **tool_versions(), "lane": lane.verilog(), "pins": pins}
-    )
+    design = {**sources, "lane": lane.verilog(), "pins": pins, "config": repr(config)}
+    build_id = fingerprint(design | firmware_sources() | tool_versions())
     return BoardDesign(
         sources=sources,
         pins=pins,

@@ -48,7 +48,12 @@ def sign_off(design: BoardDesign, routed: Netlist) -> SignedOff:
     arguments = [*design.chip, "--no-pack", "--lpf", "clocks.lpf"]
     arguments += ["--textcfg", "soc.config", "--report", "nextpnr.json"]
     files = {"in.json": routed.text(), "clocks.lpf": "".join(constraints)}
-    folder = nextpnr("Checking timing", arguments, files)
+    try:
+        folder = nextpnr("Checking timing", arguments, files)
+    except GatewareError as error:
+        # The few wires that nextpnr adds can find their way blocked, which a seed also cures.
+        cure = "Another build.seed may help, or a lower clock if it was timing that failed."
+        raise GatewareError(f"{error}\n{cure}") from None
     return SignedOff(folder / "soc.config", folder / "nextpnr.json", nets)
 
 
