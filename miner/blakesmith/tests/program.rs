@@ -110,6 +110,31 @@ fn flags_win_over_the_config() {
     assert!(miner.finish(0).contains("1 thread"));
 }
 
+#[test]
+fn check_prints_the_settings_and_no_secret() {
+    write_file("secret.txt", "\u{feff}hunter2\r\n");
+    write_file("checked.toml", "algo = 'dash'\nthreads = 3\nproxy = 'me:hunter2@[::1]:1080'");
+    let pools = "-o A.example:1/#xnsub -O u:hunter2 -o b.example:2 -u v --password-file secret.txt";
+    let mut check = Program::start(&format!("check -c checked.toml {pools}"));
+    let printed = check.finish(0);
+    for expected in [
+        "algorithm = \"x11\"\ndevices = [\"cpu\"]\nthreads = 3\n",
+        "url = \"stratum+tcp://a.example:1\"\nuser = \"u\"\npassword = \"***\"\n",
+        "user = \"v\"\npassword_file = \"secret.txt\"\nproxy = \"socks5://me:***@[::1]:1080\"\n",
+        "extranonce_subscribe = true",
+    ] {
+        assert!(printed.contains(expected) && !printed.contains("hunter2"), "{printed}");
+    }
+}
+
+#[test]
+fn the_benchmark_flag_needs_no_pool() {
+    let mut program = Program::start("--benchmark -a X11 -t 1");
+    program.expect("1 thread");
+    program.signal("INT");
+    assert!(program.finish(0).contains("H/s"));
+}
+
 /// The pool's end of a connection, for a test to script.
 struct ScriptedPool(BufReader<TcpStream>);
 
@@ -136,12 +161,15 @@ impl ScriptedPool {
 fn mining_goes_on_through_a_refusal_and_reconnections_without_a_duplicate() {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = listener.local_addr().unwrap();
-    let mut miner = Program::start(&format!("mine -a blakecoin -o {address} -u w -p hunter2 -t 2"));
+    write_file("password.txt", "hunter2\r\n");
+    let login = "-u w --password-file password.txt";
+    let mut miner = Program::start(&format!("mine -a blakecoin -o {address} {login} -t 2 -P"));
     let subscribed = json!([null, "0a0b", 2]);
 
     let mut pool = ScriptedPool::accept(&listener);
     pool.answer(subscribed.clone(), Value::Null);
-    pool.answer(Value::Null, json!([24, "\u{1b}[31mhunter2 is wrong"]));
+    let sent = pool.answer(Value::Null, json!([24, "\u{1b}[31mhunter2 is wrong"]));
+    assert_eq!(sent, json!(["w", "hunter2"]));
     miner.expect(r"the pool refused the login: \u{1b}[31m*** is wrong");
 
     let mut submitted = Vec::new();
@@ -201,6 +229,13 @@ fn mistakes_exit_with_2_and_name_the_cause() {
         (format!("-a x11 {node}"), "no work for x11"),
         (format!("-a decred {node}"), "needs --tls-cert"),
         (format!("-a decred {node} --tls-cert bad.toml"), "PEM"),
+        (format!("-a x11 {pool} -o b:1 -u v -o c:1"), "pool 3: no user"),
+        (format!("-a x11 -u w {}", "-o a:1 ".repeat(257)), "the most pools allowed is 256"),
+        (format!("-a x11 {pool} -p {}", "hunter2".repeat(200)), "limit of 1024 bytes"),
+        (format!("-a x11 {pool} --password-env BLAKESMITH_UNSET"), "holds no password"),
+        (format!("-a x11 {pool} --password-file bad.toml"), "more than one line"),
+        (format!("-a x11 {pool} --password-env hunter2"), "holds no password"),
+        ("check -c /dev/zero".to_owned(), "larger than the limit"),
         ("-c bad.toml".to_owned(), "line 2: `thread`: unknown key; the nearest is `threads`"),
         ("-c absent.toml".to_owned(), "\"absent.toml\": No such file"),
         ("hash -a x11 0z".to_owned(), "not hex"),

@@ -96,7 +96,11 @@ impl Getwork {
                 data.extend(padding.flat_map(|(_, padding)| padding));
                 (Call::Submit(share), json!([hex::encode(data)]))
             }
-            None if now >= self.fetch_at => (Call::Fetch, json!([])),
+            None if now >= self.fetch_at => {
+                // Now and not at the reply, which must not undo the call of a push for a fetch.
+                self.put_off_fetch(now);
+                (Call::Fetch, json!([]))
+            }
             None => return None,
         };
         self.open_call = Some(call);
@@ -145,6 +149,7 @@ impl Getwork {
                 if let Some(call @ Call::Fetch) = &mut self.open_call {
                     *call = Call::Overtaken;
                 }
+                self.put_off_fetch(now);
                 self.on_work(job, now);
             }
             _ => self.fetch_at = now,
@@ -179,6 +184,10 @@ impl Getwork {
         self.book.events.into_iter()
     }
 
+    fn put_off_fetch(&mut self, now: Instant) {
+        self.fetch_at = now + if self.is_pushed_to { PUSHED_POLL_INTERVAL } else { POLL_INTERVAL };
+    }
+
     fn on_verdict(&mut self, share: Share, refusal: Option<String>, now: Instant) {
         // Work for the next block may have been pushed already, and that must live on.
         if self.book.newest_job().is_none_or(|newest| height(newest) <= height(&share.job)) {
@@ -196,8 +205,6 @@ impl Getwork {
     }
 
     fn on_work(&mut self, job: Job, now: Instant) {
-        self.fetch_at = now + if self.is_pushed_to { PUSHED_POLL_INTERVAL } else { POLL_INTERVAL };
-
         let (new, old) = (job.space(), self.book.newest_job().map(Job::space));
         let same_in = |range: std::ops::Range<usize>| {
             old.is_some_and(|old| old.as_bytes()[range.clone()] == new.as_bytes()[range])

@@ -1,5 +1,8 @@
 //! The whole of mining as one state machine: pools, scheduler and ledger, with time passed in.
 
+#[cfg(test)]
+mod tests;
+
 use std::{sync::Arc, time::Instant};
 
 use blakesmith_device as device;

@@ -200,3 +200,43 @@ async fn call_node(
         ended = async { loop { call().await? } } => ended,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use blakesmith_pow::Algorithm;
+    use tokio::net::TcpListener;
+
+    use super::*;
+    use crate::settings::PoolOptions;
+
+    async fn dialled() -> (Links, Order, TcpListener) {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let (url, user) = (Some(listener.local_addr().unwrap().to_string()), Some("u".into()));
+        let options = PoolOptions { url, user, ..PoolOptions::default() };
+        let pool = options.resolve(Algorithm::X11, false).unwrap();
+        let dial = || Order::Dial(pool.route.url.clone());
+        let mut links = Links::new(std::slice::from_ref(&pool));
+        links.obey(0, dial());
+        assert!(matches!(links.next().await, (0, Arrival::Opened)));
+        (links, dial(), listener)
+    }
+
+    #[tokio::test]
+    async fn bytes_from_an_old_connection_never_reach_the_next() {
+        let (mut links, dial, listener) = dialled().await;
+        listener.accept().await.unwrap().0.write_all(b"old").await.unwrap();
+        while links.letters.is_empty() {
+            sleep(Duration::from_millis(1)).await;
+        }
+        links.obey(0, Order::HangUp);
+        links.obey(0, dial);
+        assert!(matches!(links.next().await, (0, Arrival::Opened)));
+    }
+
+    #[tokio::test]
+    async fn writes_that_pile_up_end_the_connection() {
+        let (mut links, _, _listener) = dialled().await;
+        let refusal = (0..1000).position(|_| links.obey(0, Order::Send(vec![0])).is_some());
+        assert_eq!(refusal, Some(256));
+    }
+}

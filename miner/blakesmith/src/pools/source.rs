@@ -138,6 +138,7 @@ impl Source {
         if !matches!(self.line, Line::Closed { .. }) {
             self.hang_up(now, now);
         }
+        self.cause = None;
         self.end_session(now);
     }
 
@@ -191,7 +192,7 @@ impl Source {
             let retry_at = now + wait.max(self.next_delay(now));
             self.hang_up(retry_at, now);
             let text = format!("the pool asks for a new connection, at {}", url.authority());
-            self.reports.push(Report::Session(Event::Message(text)));
+            self.reports.push(Report::Session(Event::Message(self.masked(&text))));
             self.url = url;
         }
     }
@@ -271,7 +272,11 @@ impl Source {
     }
 
     fn warn(&mut self, text: String) {
-        self.reports.push(Report::Session(Event::Warning(text)));
+        self.reports.push(Report::Session(Event::Warning(self.masked(&text))));
+    }
+
+    fn masked(&self, text: &str) -> String {
+        self.settings.login.password.mask_in(text)
     }
 
     /// A stratum session dumps its own lines.

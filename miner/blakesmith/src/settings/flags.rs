@@ -7,7 +7,7 @@ use blakesmith_pow::Difficulty;
 use blakesmith_stratum::{Dialect, Network};
 use clap::{ArgAction, ArgMatches, Args, Command, FromArgMatches};
 
-use super::{PoolOptions, Scheme, Secret};
+use super::{PoolOptions, Scheme, Secret, pool::spare_plain_pools};
 
 // URLs and logins are plain strings here, because clap would quote a bad one, password and all.
 #[derive(Args)]
@@ -105,8 +105,8 @@ impl PoolFlags {
             secrets.push((place, text(password)));
         }
         // A password goes only where its user goes, and a node's login goes to no pool.
-        let is = |pool: &PoolOptions, scheme| pool.parsed_url().is_some_and(|u| u.scheme == scheme);
-        let is_one_login = users.len() <= 1 && !pools.iter().any(|pool| is(pool, Scheme::Https));
+        let is_one_login =
+            users.len() <= 1 && !pools.iter().any(|pool| pool.has_scheme(Scheme::Https));
         let reach = if is_one_login { Reach::All } else { Reach::One };
         urls.deal("user", users, reach, &mut pools, |pool| &mut pool.user)?;
         urls.deal("password", secrets, reach, &mut pools, |pool| &mut pool.secret)?;
@@ -121,11 +121,8 @@ impl PoolFlags {
         }
         deal!(network, dialect, user_agent, tls_cert, proxy);
         deal!(suggest_difficulty, extranonce_subscribe, allow_redirect);
-        let is_plain = |pool: &PoolOptions| is(pool, Scheme::Stratum);
-        if has_one_certificate
-            && pools.iter().any(|pool| pool.tls_cert.is_some() && !is_plain(pool))
-        {
-            pools.iter_mut().filter(|pool| is_plain(pool)).for_each(|pool| pool.tls_cert = None);
+        if has_one_certificate {
+            spare_plain_pools(&mut pools);
         }
         Ok(pools)
     }

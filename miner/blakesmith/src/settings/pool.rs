@@ -49,8 +49,13 @@ impl Secret {
                 })
                 .with_context(|| format!("cannot use the password file {path:?}")),
             // Not the error's own text, which would quote the value.
-            Self::Variable(name) => (std::env::var(name).ok().filter(|value| !value.is_empty()))
-                .with_context(|| format!("the environment variable {name:?} holds no password")),
+            Self::Variable(name) => {
+                let value = std::env::var(name).ok().filter(|value| !value.is_empty());
+                // After `--password-env $PASS`, the name is the password.
+                let is_name = name.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_');
+                let shown = if is_name { name } else { "of that name" };
+                value.with_context(|| format!("the environment variable {shown} holds no password"))
+            }
         }
     }
 }
@@ -74,6 +79,10 @@ pub struct PoolOptions {
 impl PoolOptions {
     pub fn parsed_url(&self) -> Option<Url> {
         self.url.as_ref()?.parse().ok()
+    }
+
+    pub fn has_scheme(&self, scheme: Scheme) -> bool {
+        self.parsed_url().is_some_and(|url| url.scheme == scheme)
     }
 
     /// Takes from `weaker` whatever this leaves open.
@@ -148,5 +157,13 @@ impl PoolOptions {
             secret: self.secret,
             allows_redirect: self.allow_redirect.unwrap_or(false),
         })
+    }
+}
+
+/// A certificate that was given to all pools at once is meant for those that are encrypted.
+pub fn spare_plain_pools(pools: &mut [PoolOptions]) {
+    let is_plain = |pool: &PoolOptions| pool.has_scheme(Scheme::Stratum);
+    if pools.iter().any(|pool| pool.tls_cert.is_some() && !is_plain(pool)) {
+        pools.iter_mut().filter(|pool| is_plain(pool)).for_each(|pool| pool.tls_cert = None);
     }
 }

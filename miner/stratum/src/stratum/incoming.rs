@@ -13,6 +13,9 @@ use crate::{
     wire,
 };
 
+/// Of one batch, so that a flood of calls cannot fill the memory with answers.
+const MAX_ANSWER_BYTES: usize = 8192;
+
 impl Stratum {
     pub(super) fn on_line(&mut self, line: &[u8], now: Instant) -> Result<(), StratumError> {
         // Lossy, so that a reason in another encoding does not cost a share its verdict.
@@ -118,8 +121,11 @@ impl Stratum {
 
     fn answer(&mut self, id: &Value, result: String) {
         let reply = json!({"id": id, "result": result, "error": null});
-        self.dump('>', &reply);
-        self.output.extend(format!("{reply}\n").bytes());
+        let line = format!("{reply}\n");
+        if self.output.len() + line.len() <= MAX_ANSWER_BYTES {
+            self.dump('>', &reply);
+            self.output.extend(line.bytes());
+        }
     }
 
     fn set_extranonce(&mut self, extranonce1: &Value, size: &Value) -> Result<(), StratumError> {

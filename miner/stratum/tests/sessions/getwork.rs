@@ -9,6 +9,13 @@ use crate::rig::Heard;
 const BLAKE3_PADDING: &str = "000000000000000000000000";
 const BLAKE256_PADDING: &str = "8000000100000000000005a0";
 
+/// Work at the height `parent`, for which every nonce is a block.
+fn reply(parent: u8, time: u8) -> Value {
+    let mut data = [0; 192];
+    (data[4], data[128], data[136]) = (parent, parent, time);
+    json!({"result": {"data": hex::encode(data), "target": "ff".repeat(32)}})
+}
+
 struct Node {
     session: Getwork,
     now: Instant,
@@ -39,14 +46,23 @@ impl Node {
         result
     }
 
-    /// Waits for the next fetch, and answers with work for which every nonce is a block.
+    fn push(&mut self, parent: u8) {
+        let work = &reply(parent, 0)["result"];
+        let push = json!({"method": "work", "params": [work["data"], work["target"], "newparent"]});
+        self.session.receive_push(push.to_string().as_bytes(), self.now);
+        self.heard.note(std::iter::from_fn(|| self.session.next_event()));
+    }
+
+    fn parents(&self) -> Vec<u8> {
+        self.heard.jobs.iter().map(|job| job.space().as_bytes()[4]).collect()
+    }
+
+    /// Waits for the next fetch, and answers it.
     fn give_work(&mut self, parent: u8, time: u8) {
         self.now = self.now.max(self.session.deadline());
         assert_eq!(self.request(), Some(json!([])));
-        let mut data = [0; 192];
-        (data[4], data[136]) = (parent, time);
-        self.reply(json!({"result": {"data": hex::encode(data), "target": "ff".repeat(32)}}))
-            .unwrap();
+
+        self.reply(reply(parent, time)).unwrap();
     }
 }
 
@@ -122,4 +138,49 @@ fn unusable_replies_name_the_cause() {
         let error = node.reply(reply).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
     }
+}
+
+#[test]
+fn pushed_work_is_mined_at_once_and_polling_slows_only_while_pushes_last() {
+    let mut node = Node::flooded(0);
+    node.session.receive_push(br#"{"id":1,"result":null,"error":null}"#, node.now);
+    node.push(2);
+    assert_eq!(node.parents(), [1, 2]);
+    assert_eq!(node.session.deadline() - node.now, Duration::from_secs(10));
+    node.session.end_pushes(node.now);
+    node.give_work(2, 0);
+    assert_eq!(node.session.deadline() - node.now, Duration::from_secs(1));
+}
+
+#[test]
+fn a_push_and_a_reply_that_cross_never_bring_old_work_back() {
+    let mut node = Node::flooded(0);
+    node.now = node.session.deadline();
+    node.request().unwrap();
+    node.push(2);
+    node.reply(reply(1, 9)).unwrap();
+    node.give_work(3, 0);
+    node.push(2);
+    assert_eq!((node.parents(), node.request()), (vec![1, 2, 3], Some(json!([]))));
+}
+
+#[test]
+fn work_pushed_before_the_verdict_on_our_own_block_lives_on() {
+    let mut node = Node::flooded(1);
+    node.request().unwrap();
+    node.push(2);
+    node.session.submit(node.heard.share(1, 0, 5));
+    node.reply(json!({"result": true})).unwrap();
+    assert!(node.request().unwrap()[0].is_string());
+    node.heard.note(node.session.close());
+    assert_eq!(node.heard.verdicts, [(0, Outcome::Accepted), (5, Outcome::Unanswered)]);
+}
+
+#[test]
+fn a_push_that_cannot_be_ranked_is_followed_by_a_fetch_even_if_one_was_open() {
+    let mut node = Node::new(Algorithm::Decred, [0; 4]);
+    node.request().unwrap();
+    node.push(2);
+    node.reply(reply(1, 0)).unwrap();
+    assert_eq!(node.request(), Some(json!([])));
 }

@@ -1,5 +1,7 @@
 mod dialects;
 mod faults;
 mod getwork;
+mod methods;
+mod properties;
 mod recordings;
 mod rig;

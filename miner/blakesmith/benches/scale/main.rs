@@ -1,0 +1,135 @@
+//! The real program between a model pool and many model boards: latency, CPU time and memory.
+
+mod board;
+
+use std::{
+    fs,
+    process::{Child, Command, Stdio},
+    time::{Duration, Instant},
+};
+
+use blakesmith_pow::Algorithm;
+use board::{HEIGHT, Receipt};
+use tokio::{
+    io::{AsyncWriteExt, copy, sink},
+    net::{TcpListener, tcp::OwnedWriteHalf},
+    sync::mpsc::{UnboundedReceiver, unbounded_channel},
+    time::{sleep, timeout},
+};
+
+const TIMED_JOBS: u32 = 1000;
+const JOB_INTERVAL: Duration = Duration::from_millis(10);
+const FLOOD_JOBS: u32 = 1_000_000;
+const FLOOD_BATCH: u32 = 10_000;
+
+struct Rig {
+    miner: Child,
+    pool: OwnedWriteHalf,
+    boards: usize,
+    receipts: UnboundedReceiver<Receipt>,
+    last_job: u32,
+}
+
+impl Drop for Rig {
+    fn drop(&mut self) {
+        _ = self.miner.kill();
+        _ = self.miner.wait();
+    }
+}
+
+impl Rig {
+    async fn start(boards: usize) -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let (sender, receipts) = unbounded_channel();
+        let mut command = Command::new(env!("CARGO_BIN_EXE_blakesmith"));
+        command.args(["-adecred", "-ubench", &format!("-o{}", listener.local_addr().unwrap())]);
+        for _ in 0..boards {
+            command.arg(format!("-dtcp://{}", board::start(sender.clone()).await));
+        }
+        let miner = command.stderr(Stdio::null()).spawn().unwrap();
+        let stream = listener.accept().await.unwrap().0;
+        stream.set_nodelay(true).unwrap();
+        let (mut requests, mut pool) = stream.into_split();
+        tokio::spawn(async move { copy(&mut requests, &mut sink()).await });
+        let login = "{\"id\":1,\"result\":[null,\"00000000\",4]}\n{\"id\":2,\"result\":true}\n";
+        pool.write_all(login.as_bytes()).await.unwrap();
+        let mut rig = Self { miner, pool, boards, receipts, last_job: 0 };
+        rig.send_jobs(1).await;
+        rig
+    }
+
+    /// Gives the time from the sending to each board's reading of the last of them.
+    async fn send_jobs(&mut self, count: u32) -> Vec<Duration> {
+        let known = hex::encode(Algorithm::Decred.known_block().header.as_bytes());
+        let field = |start: usize, end: usize| &known[2 * start..2 * end];
+        let notify = |job: u32| {
+            let rest =
+                format!("{}{:08x}{}", field(36, HEIGHT), job.swap_bytes(), field(HEIGHT + 4, 180));
+            let (previous, version, time) = (field(4, 36), field(0, 4), field(136, 140));
+            format!(
+                "{{\"method\":\"mining.notify\",\"params\":[\"{job}\",\"{previous}\",\"{rest}\",\
+                 \"\",[],\"{version}\",\"\",\"{time}\",true]}}\n"
+            )
+        };
+        let lines: String = (self.last_job + 1..=self.last_job + count).map(notify).collect();
+        self.last_job += count;
+        let sent = Instant::now();
+        self.pool.write_all(lines.as_bytes()).await.unwrap();
+        let mut delays = Vec::new();
+        while delays.len() < self.boards {
+            let receipt = timeout(Duration::from_secs(60), self.receipts.recv()).await;
+            let (job, read_at) = receipt.expect("a board never got the job").unwrap();
+            delays.extend((job == self.last_job).then(|| read_at - sent));
+        }
+        delays
+    }
+
+    /// The first number after `key` in one of the miner's files in `/proc`.
+    fn figure(&self, file: &str, key: &str) -> f64 {
+        let text = fs::read_to_string(format!("/proc/{}/{file}", self.miner.id())).unwrap();
+        text.split_once(key).unwrap().1.split_whitespace().next().unwrap().parse().unwrap()
+    }
+
+    fn megabytes(&self, key: &str) -> f64 {
+        self.figure("status", key) * 1024.0 / 1e6
+    }
+
+    async fn time_jobs(&mut self) {
+        let (mut delays, nanos_before) = (Vec::new(), self.figure("schedstat", ""));
+        for _ in 0..TIMED_JOBS {
+            sleep(JOB_INTERVAL).await;
+            delays.extend(self.send_jobs(1).await);
+        }
+        let micros = (self.figure("schedstat", "") - nanos_before) / 1e3 / delays.len() as f64;
+        delays.sort();
+        let [median, p99] = [50, 99].map(|percent| delays[delays.len() * percent / 100]);
+        println!(
+            "{} boards: notify to board {median:.2?} median, {p99:.2?} at the 99th percentile; \
+             {micros:.0} us of CPU for each job and board; {:.1} MB resident",
+            self.boards,
+            self.megabytes("VmRSS:")
+        );
+    }
+
+    async fn flood(&mut self) {
+        for quarter in 1..=4 {
+            for _ in 0..FLOOD_JOBS / 4 / FLOOD_BATCH {
+                self.send_jobs(FLOOD_BATCH).await;
+            }
+            let (jobs, resident) = (quarter * FLOOD_JOBS / 4, self.megabytes("VmRSS:"));
+            println!("  after {jobs} more jobs: {resident:.1} MB resident");
+        }
+        println!("  peak: {:.1} MB", self.megabytes("VmHWM:"));
+    }
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() {
+    let is_quick = std::env::args().any(|argument| argument == "latency");
+    Rig::start(10).await.time_jobs().await;
+    if !is_quick {
+        let mut rig = Rig::start(100).await;
+        rig.time_jobs().await;
+        rig.flood().await;
+    }
+}

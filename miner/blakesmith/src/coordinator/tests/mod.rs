@@ -1,0 +1,7 @@
+//! The coordinator among model pools and devices, on a clock of its own.
+
+mod device;
+mod failover;
+mod pool;
+mod simulation;
+mod world;
