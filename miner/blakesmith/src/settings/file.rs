@@ -113,6 +113,8 @@ impl<'a> File<'a> {
             "; use straight quotes, not curly ones"
         } else if line.contains(['\u{a0}', '\u{200b}', '\u{feff}']) {
             "; the line has a no-break or invisible space, so type it again"
+        } else if line.starts_with("```") {
+            "; remove the Markdown fence"
         } else if self.text.trim_start().starts_with('{') {
             "; this looks like JSON, and the config is TOML"
         } else if line.contains('\\') {

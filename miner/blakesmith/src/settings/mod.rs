@@ -4,6 +4,8 @@ mod file;
 mod flags;
 mod pool;
 mod show;
+#[cfg(test)]
+mod tests;
 mod text;
 mod url;
 
@@ -51,7 +53,7 @@ impl Settings {
             )
         })?;
         let is_benchmark = flags.benchmark || file.benchmark;
-        let mut options = join_pools(flags.pools.into_options()?, file.pools, file.common);
+        let mut options = join_pools(flags.pools.into_options()?, file.pools, file.common)?;
         options.retain(|_| !is_benchmark);
         ensure!(options.len() <= MAX_POOLS, "the most pools allowed is {MAX_POOLS}");
         let (count, dumps_traffic) = (options.len(), flags.protocol_dump || file.protocol_dump);
@@ -93,12 +95,22 @@ fn join_pools(
     flags: Vec<PoolOptions>,
     file: Vec<PoolOptions>,
     common: PoolOptions,
-) -> Vec<PoolOptions> {
+) -> anyhow::Result<Vec<PoolOptions>> {
     let mut file = file.into_iter().map(|pool| pool.or(common.clone())).peekable();
     if flags[0].url.is_none() && file.peek().is_some() {
-        return file.map(|pool| flags[0].clone().or(pool)).collect();
+        let mut pools: Vec<_> = file.map(|pool| flags[0].clone().or(pool)).collect();
+        let login = |pool: &PoolOptions| (pool.user.clone(), pool.has_scheme(Scheme::Https));
+        ensure!(
+            flags[0].secret.is_none() || pools.iter().all(|pool| login(pool) == login(&pools[0])),
+            "the config's pools have different logins, so put the password with its pool there"
+        );
+        if flags[0].tls_cert.is_some() {
+            pool::spare_plain_pools(&mut pools);
+        }
+        return Ok(pools);
     }
-    flags.into_iter().map(|pool| pool.or(file.next().unwrap_or_else(|| common.clone()))).collect()
+    let join = |pool: PoolOptions| pool.or(file.next().unwrap_or_else(|| common.clone()));
+    Ok(flags.into_iter().map(join).collect())
 }
 
 /// Reads the bytes of a config, and opens none of the files that it names.
