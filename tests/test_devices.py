@@ -50,6 +50,15 @@ def test_two_devices_at_once(launcher):
     assert shares(mining, "rejected") == []
 
 
+def test_lanes_ramp_up_to_the_setting_and_the_report_gives_the_temperature(launcher):
+    device = simulator(launcher, "decred", "--celsius", 50)
+    pool = practice_pool(launcher, "decred")
+    mining = miner(launcher, "decred", pool, "-d", device, "--lanes", 2)
+    mining.expect("lanes: 2; hottest chip: 50 °C")
+    assert shares(mining, "rejected") == []
+    assert "hardware error" not in mining.stderr
+
+
 def test_a_hot_chip_is_named(launcher):
     device = simulator(launcher, "blakecoin", "--celsius", 95)
     mining = miner(launcher, "blakecoin", practice_pool(launcher, "blakecoin"), "-d", device)

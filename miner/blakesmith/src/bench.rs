@@ -7,8 +7,8 @@ use std::{
 };
 
 use anyhow::bail;
-use blakesmith_device::{Command, Event, Outcome, Work};
-use blakesmith_pow::{Algorithm, Target};
+use blakesmith_device::{Command, Description, Event, Outcome, Work};
+use blakesmith_pow::{Algorithm, Header, Target};
 use serde::Serialize;
 use tracing::info;
 
@@ -23,6 +23,32 @@ pub struct Report {
     seconds: f64,
     hashes_per_second: f64,
     hardware_errors: u64,
+}
+
+/// Well over what a sound board needs to get this many lanes running.
+pub fn ramp_time(lanes: u8) -> Duration {
+    Duration::from_secs(10) * (u32::from(lanes) + 1)
+}
+
+/// Work that only keeps a device busy.
+pub struct Filler {
+    header: Header,
+    last_work: u64,
+}
+
+impl Filler {
+    pub fn new(header: Header) -> Self {
+        Self { header, last_work: 0 }
+    }
+
+    /// Starts anywhere: one range with no result in it, over and over, would trip the watchdog.
+    pub fn search(&mut self, nonces: u64) -> Command {
+        self.last_work += 1;
+        let span = (nonces - 1) as u32;
+        let first = fastrand::u32(..=u32::MAX - span);
+        let (header, target) = (self.header, Target::BITCOIN_UNIT);
+        Command::Search(Work { id: self.last_work, header, target, nonces: first..=first + span })
+    }
 }
 
 pub async fn run(
@@ -46,11 +72,11 @@ async fn measure(
 ) -> anyhow::Result<Report> {
     let hashes =
         |workers: &Workers| workers.all.iter().map(|worker| worker.counters().hashes).sum::<u64>();
-    let (header, target) = (algorithm.known_block().header, Target::BITCOIN_UNIT);
+    let mut filler = Filler::new(algorithm.known_block().header);
     let mut stop = pin!(stop);
-    let mut last_work = 0;
     let mut is_warm = vec![false; workers.all.len()];
-    // The clock starts once every device has finished a first work, so that start-up is left out.
+    let mut ramps = vec![(0, Instant::now()); workers.all.len()];
+    // The clock starts once every device has finished a work with all its lanes running.
     let mut start: Option<(Instant, u64)> = None;
     loop {
         let left = start.map_or(duration, |(time, _)| duration.saturating_sub(time.elapsed()));
@@ -62,20 +88,20 @@ async fn measure(
         };
         let device = &hardware.devices[index];
         match event {
-            Event::Up(description) => info!("{device}: {description}"),
+            Event::Up(description) => {
+                info!("{device}: {description}");
+                if let Description::Fpga { running_lanes, .. } = description {
+                    ramps[index] = (running_lanes, Instant::now() + ramp_time(running_lanes));
+                }
+            }
             Event::Down(fault) => bail!("{device}: {fault}"),
             Event::Finished { outcome: Outcome::Refused(cause), .. } => bail!("{device}: {cause}"),
-            Event::Finished { .. } => is_warm[index] = true,
-            Event::Wants { nonces } => {
-                last_work += 1;
-                let nonces = 0..=(nonces - 1) as u32;
-                workers.all[index].send(Command::Search(Work {
-                    id: last_work,
-                    header,
-                    target,
-                    nonces,
-                }));
+            Event::Finished { .. } => {
+                let (lanes, deadline) = ramps[index];
+                let running = workers.all[index].counters().running_lanes;
+                is_warm[index] |= running >= lanes || Instant::now() >= deadline;
             }
+            Event::Wants { nonces } => workers.all[index].send(filler.search(nonces)),
             Event::Share(_) => {}
         }
         if start.is_none() && !is_warm.contains(&false) {

@@ -2,7 +2,7 @@
 
 use std::{
     net::SocketAddr,
-    num::{NonZeroU64, NonZeroUsize},
+    num::{NonZeroU8, NonZeroU64, NonZeroUsize},
     path::PathBuf,
     time::Duration,
 };
@@ -31,6 +31,10 @@ pub enum Command {
     Mine(MineFlags),
     /// Print the settings that `mine` would use, with secrets masked
     Check(MineFlags),
+    /// List the USB serial ports that a board could be on, without opening any
+    Devices,
+    /// Try each step that `mine` would take, and say which fails
+    Doctor(MineFlags),
     /// Print a header's proof-of-work hash, as block explorers show it
     Hash {
         #[arg(short, long, alias = "algo", value_name = "ALGO", help = ALGORITHMS)]
@@ -75,6 +79,9 @@ pub struct HardwareFlags {
     /// Threads of the cpu device [default: one for each processor]
     #[arg(short, long, value_name = "N")]
     pub threads: Option<NonZeroUsize>,
+    /// Lanes that each board ramps up to, if it has them [default: the bitstream's own choice]
+    #[arg(long, value_name = "N")]
+    pub lanes: Option<NonZeroU8>,
 }
 
 #[derive(Args)]

@@ -3,6 +3,8 @@
 mod bench;
 mod cli;
 mod coordinator;
+mod devices;
+mod doctor;
 mod ledger;
 mod log;
 mod miner;
@@ -65,6 +67,11 @@ fn run(command: Command) -> anyhow::Result<()> {
                 }
             }
             Command::Check(flags) => print_line(Settings::resolve(flags).map_err(BadUsage)?),
+            Command::Devices => print_line(devices::list("/".as_ref())),
+            Command::Doctor(flags) => tokio::select! {
+                result = doctor::run(flags) => result,
+                () = stop_signal()? => Ok(()),
+            },
             Command::Hash { algorithm, header } => {
                 let header = Header::from_hex(algorithm, &header);
                 print_line(header.map_err(|error| BadUsage(error.into()))?.pow_hash())

@@ -64,6 +64,13 @@ pub fn report(before: &Snapshot, now: &Snapshot) -> String {
             _ = write!(line, ", {count} {name}");
         }
     }
+    let lanes = now.total(|counters| counters.running_lanes.into());
+    if lanes > 0 {
+        _ = write!(line, "; lanes: {lanes}");
+    }
+    if let Some(celsius) = now.devices.iter().filter_map(|device| device.counters.celsius).max() {
+        _ = write!(line, "; hottest chip: {celsius} °C");
+    }
     _ = match now.active_pool {
         None => write!(line, "; no pool has work"),
         Some(_) if now.is_job_exhausted => {
@@ -139,6 +146,17 @@ mod tests {
         );
         assert!(report(&at(0, 0), &at(0, 0)).starts_with("0 H/s"));
         assert_eq!([0.00012207, 70_000.0, 1e-9].map(figure), ["0.000122", "70000", "1.00e-9"]);
+    }
+
+    #[test]
+    fn the_report_gives_the_running_lanes_and_the_hottest_chip() {
+        let board = |(running_lanes, celsius)| Device {
+            counters: Counters { running_lanes, celsius, ..Counters::default() },
+            ..Device::default()
+        };
+        let devices = [(2, Some(50)), (1, Some(70)), (0, None)].map(board).into();
+        let line = report(&Snapshot::default(), &Snapshot { devices, ..Snapshot::default() });
+        assert!(line.contains("; lanes: 3; hottest chip: 70 °C;"), "{line}");
     }
 
     #[test]

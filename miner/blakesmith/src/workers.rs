@@ -13,10 +13,12 @@ pub struct Workers {
 }
 
 impl Workers {
-    pub fn spawn(algorithm: Algorithm, Hardware { devices, threads }: &Hardware) -> Self {
+    pub fn spawn(algorithm: Algorithm, Hardware { devices, threads, lanes }: &Hardware) -> Self {
         let (sender, events) = mpsc::channel(64);
         let spawn = |(index, spec)| Worker::spawn(spec, algorithm, *threads, index, sender.clone());
-        Self { all: devices.iter().enumerate().map(spawn).collect(), events }
+        let all: Vec<_> = devices.iter().enumerate().map(spawn).collect();
+        all.iter().for_each(|worker| worker.set_lanes(*lanes));
+        Self { all, events }
     }
 
     /// With the index of its worker.

@@ -21,8 +21,17 @@ use crate::cli::{self, HardwareFlags};
 
 const VERSION: u32 = 1;
 
-const MINER_KEYS: &[&str] =
-    &["version", "algorithm", "devices", "threads", "shares", "protocol_dump", "benchmark", "pool"];
+const MINER_KEYS: &[&str] = &[
+    "version",
+    "algorithm",
+    "devices",
+    "threads",
+    "lanes",
+    "shares",
+    "protocol_dump",
+    "benchmark",
+    "pool",
+];
 const POOL_KEYS: &[&str] = &[
     "url",
     "user",
@@ -164,6 +173,10 @@ impl Entry<'_> {
                     self.items().iter().map(Entry::parsed).collect::<Result<_, _>>()?;
             }
             "threads" => config.hardware.threads = Some(self.count()?),
+            "lanes" => {
+                config.hardware.lanes =
+                    Some(self.count().ok().context("expected a whole number from 1 to 255")?)
+            }
             "shares" => config.shares = Some(self.count()?),
             "protocol_dump" => config.protocol_dump = self.switch()?,
             "benchmark" => config.benchmark = self.switch()?,

@@ -10,7 +10,7 @@ mod text;
 mod url;
 
 use std::{
-    num::{NonZeroU64, NonZeroUsize},
+    num::{NonZeroU8, NonZeroU64, NonZeroUsize},
     path::Path,
 };
 
@@ -41,6 +41,7 @@ pub struct Hardware {
     /// At least one.
     pub devices: Vec<Spec>,
     pub threads: NonZeroUsize,
+    pub lanes: Option<NonZeroU8>,
 }
 
 impl Settings {
@@ -66,6 +67,7 @@ impl Settings {
         let hardware = Hardware::resolve(HardwareFlags {
             devices: devices.unwrap_or(file.hardware.devices),
             threads: flags.hardware.threads.or(file.hardware.threads),
+            lanes: flags.hardware.lanes.or(file.hardware.lanes),
         })?;
         let share_limit = flags.shares.or(file.shares);
         Ok(Self { algorithm, pools, hardware, share_limit, is_benchmark })
@@ -73,7 +75,9 @@ impl Settings {
 }
 
 impl Hardware {
-    pub fn resolve(HardwareFlags { mut devices, threads }: HardwareFlags) -> anyhow::Result<Self> {
+    pub fn resolve(
+        HardwareFlags { mut devices, threads, lanes }: HardwareFlags,
+    ) -> anyhow::Result<Self> {
         if devices.is_empty() {
             devices.push(Spec::Cpu);
         }
@@ -86,7 +90,7 @@ impl Hardware {
             "the most threads allowed is {MAX_THREADS}"
         );
         let threads = threads.or_else(|| std::thread::available_parallelism().ok());
-        Ok(Self { devices, threads: threads.unwrap_or(NonZeroUsize::MIN) })
+        Ok(Self { devices, threads: threads.unwrap_or(NonZeroUsize::MIN), lanes })
     }
 }
 

@@ -18,6 +18,9 @@ impl Display for Settings {
         write!(f, "algorithm = {}", quoted(self.algorithm))?;
         write!(f, "\ndevices = [{}]", devices.join(", "))?;
         write!(f, "\nthreads = {}", self.hardware.threads)?;
+        if let Some(lanes) = self.hardware.lanes {
+            write!(f, "\nlanes = {lanes}")?;
+        }
         if let Some(limit) = self.share_limit {
             write!(f, "\nshares = {limit}")?;
         }

@@ -1,0 +1,122 @@
+"""`doctor` names the step that keeps the miner from mining."""
+
+import fcntl
+import json
+import os
+import re
+import socket
+import ssl
+import subprocess
+import threading
+
+import pytest
+
+from rig.product import blakesmith, practice_pool, simulator
+
+
+def doctor(launcher, status, *options, algorithm="decred"):
+    process = blakesmith(launcher, "doctor", "-a", algorithm, "-t", 1, *options)
+    assert process.wait() == status
+    return process.stdout + process.stderr
+
+
+def failures(report):
+    return re.findall(r"(?m)^FAIL +\S+: (.*)", report)
+
+
+@pytest.fixture
+def server(launcher):
+    """Starts a server that gives each connection to a function, and gives its port."""
+
+    def start(serve):
+        listener = launcher.cleanup.enter_context(socket.create_server(("127.0.0.1", 0)))
+
+        def accept_all():
+            while listener.fileno() != -1:
+                try:
+                    with listener.accept()[0] as connection:
+                        serve(connection)
+                except OSError:
+                    pass
+
+        threading.Thread(target=accept_all, daemon=True).start()
+        return listener.getsockname()[1]
+
+    return start
+
+
+def refuse_every_login(connection):
+    for line in connection.makefile():
+        request = json.loads(line)
+        if request["method"] == "mining.subscribe":
+            reply = {"result": [None, "0a0b0c0d", 4], "error": None}
+        else:
+            reply = {"result": None, "error": [24, "no such worker, or not hunter2", None]}
+        connection.sendall(json.dumps({"id": request["id"], **reply}).encode() + b"\n")
+
+
+def test_a_sound_rig_passes_each_step_and_gets_a_forecast(launcher, tmp_path):
+    device = simulator(launcher, "decred", "--celsius", 50, pty=tmp_path / "port")
+    pool = practice_pool(launcher, "decred")
+    report = doctor(launcher, 0, "-o", pool, "-u", "rig", "-d", device, "--lanes", 2)
+    steps = re.findall(r"(?m)^ok +\S+: ([\w ]+):", report)
+    assert steps == [
+        *("algorithm", "name lookup", "connection", "login", "port", "baud", "known answer"),
+        *("temperature", "rate", "forecast"),
+    ]
+    assert "2/2 lanes" in report
+    assert "only 1 of 2" not in report
+    assert "50 °C" in report
+    rate, prefix, seconds = re.search(r"at (\S+) (k?)H/s, .* take (\S+) seconds", report).groups()
+    hashes = float(rate) * (1000 if prefix else 1) * float(seconds)
+    assert hashes == pytest.approx(2**16, rel=0.02)
+
+
+def test_a_bad_config(launcher, tmp_path):
+    (tmp_path / "rig.toml").write_text("\nlanes = 0\n")
+    assert "line 2: `lanes`" in doctor(launcher, 2, "-c", tmp_path / "rig.toml")
+
+
+def test_a_bitstream_for_another_algorithm(launcher):
+    device = simulator(launcher, "blakecoin")
+    (failure,) = failures(doctor(launcher, 1, "--benchmark", "-d", device))
+    assert failure.startswith("bitstream: the bitstream mines blakecoin, not decred")
+
+
+def test_ports_that_are_missing_in_use_or_silent(launcher, tmp_path):
+    terminals = [os.openpty() for _ in range(2)]
+    for end in (end for ends in terminals for end in ends):
+        launcher.cleanup.callback(os.close, end)
+    fcntl.flock(terminals[0][1], fcntl.LOCK_EX)
+    busy, silent = (os.ttyname(near) for _, near in terminals)
+    missing = tmp_path / "ttyUSB9"
+    report = doctor(launcher, 1, "--benchmark", "-d", missing, "-d", busy, "-d", silent)
+    assert f"{missing}: port: cannot open the device: there is no such port" in report
+    assert f"{busy}: port: cannot open the device: the port is in use" in report
+    assert f"{silent}: bitstream: the device does not answer" in report
+
+
+def test_pools_that_refuse_the_connection_the_certificate_or_the_login(launcher, server, tmp_path):
+    key, certificate = tmp_path / "key.pem", tmp_path / "cert.pem"
+    request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=pool"
+    extension = ["-addext", "subjectAltName=IP:127.0.0.1"]
+    subprocess.run([*request.split(), *extension, "-keyout", key, "-out", certificate], check=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    port = server(lambda plain: refuse_every_login(context.wrap_socket(plain, server_side=True)))
+    deaf = launcher.cleanup.enter_context(socket.socket())
+    deaf.bind(("127.0.0.1", 0))
+
+    secure = f"stratum+ssl://127.0.0.1:{port}"
+    report = doctor(
+        launcher,
+        1,
+        *("-O", "rig:hunter2", "-o", f"127.0.0.1:{deaf.getsockname()[1]}"),
+        *("-o", secure, "--tls-cert", certificate, "-o", secure),
+        algorithm="blakecoin",
+    )
+    connection, login, tls = failures(report)
+    assert re.match("connection: .*refused", connection)
+    assert re.match("login: .*no such worker", login)
+    assert re.match("TLS: .*--tls-cert", tls)
+    assert "hunter2" not in report
