@@ -68,5 +68,6 @@ def test_compact_normal_and_library_agree(name):
         for digest in oracle.digests(name, headers)
     ]
     assert len(set(expected)) == 100_000
-    assert compact_digests(algorithm, jobs) == expected
-    assert normal_digests(algorithm, jobs) == expected
+    # Not inside an assert, where Migen would name signals after pytest's own variables.
+    compact, normal = compact_digests(algorithm, jobs), normal_digests(algorithm, jobs)
+    assert compact == normal == expected

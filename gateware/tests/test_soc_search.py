@@ -7,6 +7,10 @@ import pytest
 from support import link, oracle, soc
 
 LAST_NONCE = 0xFFFFFFFF
+BLAKECOIN_GENESIS = (
+    "700000000000000000000000000000000000000000000000000000000000000000000000dc6d20f8"
+    "7fecae461784d8f417ac10ed061d7657eebadbc323c791bbd554469e11f35052ffff001effbd9207"
+)
 
 
 @pytest.fixture(scope="module", params=["decred", "decred-blake256", "blakecoin"])
@@ -30,6 +34,15 @@ def passing(device, *search):
     return oracle.passing(device.algorithm.name, *search)
 
 
+def real_blocks(algorithm):
+    if algorithm == "blakecoin":
+        return [{"header_hex": BLAKECOIN_GENESIS, "nonce": 127_057_407}]
+    proof = {"decred": "blake3", "decred-blake256": "blake256r14"}[algorithm]
+    blocks = [b for b in oracle.shared_vectors("decred-headers.json") if b["pow"] == proof]
+    assert len(blocks) >= 5
+    return blocks
+
+
 def test_it_says_what_it_is(device):
     identity = device.hello()
     number, hardwired, tail = {
@@ -45,11 +58,7 @@ def test_it_says_what_it_is(device):
 
 
 def test_it_finds_the_nonce_of_every_real_header(device):
-    proof = {"decred": "blake3", "decred-blake256": "blake256r14"}.get(device.algorithm.name)
-    if proof is None:
-        pytest.skip("Blakecoin's real block is the miner's known answer, in the system tests")
-    blocks = [b for b in oracle.shared_vectors("decred-headers.json") if b["pow"] == proof]
-    assert len(blocks) >= 5
+    blocks = real_blocks(device.algorithm.name)
     for job, block in enumerate(blocks, start=1):
         nonce = block["nonce"]
         search = bytes.fromhex(block["header_hex"]), nonce - 300, nonce + 300, 8
