@@ -13,6 +13,7 @@ STEPS = [
     "mypy",
     "cargo fmt --all --check",
     "cargo fmt --check --manifest-path firmware/image/Cargo.toml",
+    "cargo fmt --check --manifest-path fuzz/Cargo.toml",
     "cargo clippy --locked --workspace --all-targets -- -D warnings",
     "cargo test --locked --workspace",
     "cargo build --locked --workspace",

@@ -18,7 +18,7 @@ KEYS = (
     *("board.platform", "board.device", "board.loader", "board.max_baud", "board.sensor"),
     *("core.lanes", "core.default_lanes", "core.stages_per_g", "core.ring_half_rounds"),
     *("clocks.system_mhz", "clocks.hash_mhz"),
-    "build.seed",
+    *("board.drive_high", "build.seed"),
 )
 
 
@@ -37,6 +37,8 @@ class BoardConfig:
     loader: str
     max_baud: int
     has_sensor: bool
+    # Pins of the platform that the board needs at 1.
+    drive_high: tuple[str, ...]
     seed: int
 
     @property
@@ -77,5 +79,6 @@ def _parse(name: str, settings: Settings) -> BoardConfig:
         loader=settings.text("board.loader"),
         max_baud=settings.integer("board.max_baud", INITIAL_BAUD, highest_baud, INITIAL_BAUD),
         has_sensor=settings.choice("board.sensor", (True, False), default=True),
+        drive_high=settings.names("board.drive_high"),
         seed=settings.integer("build.seed", 1, 2**31 - 1, default=1),
     )

@@ -40,6 +40,12 @@ class Settings:
             raise ConfigError(f"{key} must be text in quotes, not {value!r}")
         return value
 
+    def names(self, key: str) -> tuple[str, ...]:
+        value = self._get(key, [])
+        if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
+            raise ConfigError(f'{key} must be a list such as ["a", "b"], not {value!r}')
+        return tuple(item.strip().lower() for item in value)
+
     def number(self, key: str, low: int, high: int, default: int | None = None) -> float:
         value = _unquoted(self._get(key, default))
         if isinstance(value, bool) or not isinstance(value, int | float):

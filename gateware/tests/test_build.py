@@ -81,6 +81,26 @@ def test_no_route_swaps_inputs_that_a_carry_cell_tells_apart(built):
     assert {swap for swap in swaps if len(swap) == 2} == {frozenset("AB"), frozenset("CD")}
 
 
+def test_nothing_but_clocks_is_left_for_nextpnr_to_route(built):
+    # It would have to get past routes that it may not move.
+    netlist = routed_netlist(built[0])
+    cells = [cell for kind in ("TRELLIS_COMB", "TRELLIS_FF") for cell in netlist.of_type(kind)]
+    pins = [(port, bits) for cell in cells for port, bits in cell["connections"].items()]
+    driven = {
+        bit
+        for cell in netlist.cells.values()
+        for port, bits in cell["connections"].items()
+        for bit in bits
+        if cell["port_directions"][port] == "output"
+    }
+    needed = {bit for port, bits in pins if port in ("A", "B", "C", "D", "M") for bit in bits}
+    routed = {
+        net["bits"][0] for net in netlist.nets.values() if net["attributes"]["ROUTING"].strip()
+    }
+    assert len(needed) > 1000
+    assert needed & driven <= routed
+
+
 def test_a_missed_clock_leaves_no_bitstream(built, tmp_path):
     stale = tmp_path / "build" / "small" / "small.bit"
     stale.parent.mkdir(parents=True)

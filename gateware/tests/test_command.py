@@ -97,6 +97,8 @@ def test_configs_as_people_save_them(saved, text, encoding):
         ("radiona_ulx3s", "digilent_arty", "is not an ECP5 board"),
         ("LFE5U-85F", "LFE5U-99F", "does not come with board.device 'LFE5U-99F'"),
         ("LFE5U-85F", "LFE5U-25F", "cannot fit"),
+        ("[core]", 'drive_high = ["wifi"]\n[core]', "lacks a pin"),
+        ("[core]", 'drive_high = "wifi"\n[core]', "board.drive_high must be a list"),
         ("lanes = 2", "lanes = 4", "at most 2 would"),
         ("version = 1", "#" * 70_000, "larger than"),
     ],
@@ -106,6 +108,11 @@ def test_a_bad_config_names_the_cause(saved, old, new, cause):
     with pytest.raises(ConfigError) as refusal:
         board_design(load_config(saved(CLEAN.replace(old, new))))
     assert cause in str(refusal.value)
+
+
+@pytest.mark.parametrize("path", sorted(soc.BOARDS.glob("ulx3s-*.toml")), ids=lambda p: p.stem)
+def test_the_ulx3s_keeps_its_esp32_from_resetting_the_fpga(path):
+    assert "assign wifi_gpio0 = 1'd1;" in board_design(load_config(path)).sources["blakesmith.v"]
 
 
 def test_bad_usage_is_status_2_without_a_traceback(tmp_path):

@@ -24,6 +24,7 @@ from ..settings import nearest
 from ..soc.clocks import Ecp5Clocks
 from ..soc.soc import TOP, MinerSoC
 from ..verilog import without_comments
+from .chip import sensor_site
 from .fit import check_fit
 
 
@@ -45,22 +46,25 @@ class BoardDesign:
 def board_design(config: BoardConfig) -> BoardDesign:
     lane = Lane(config.lane, Ecp5())
     platform = _platform(config)
-    try:
-        soc = MinerSoC(config, platform, Ecp5Clocks(platform, config), lane)
-    except ConstraintError as error:
-        raise ConfigError(f"{config.name}: {config.platform} lacks a pin: {error}") from None
-    sensor_pins = {f"o_DTROUT{bit}": soc.guard.sensor[bit] for bit in range(8)}
-    soc.specials += Instance("DTR", i_STARTPULSE=soc.guard.sensor_start, **sensor_pins)
-    with tempfile.TemporaryDirectory() as folder:
-        soc.build(build_dir=folder, build_name=TOP, run=False)
-        files = [*Path(folder).glob("*.init"), *(Path(folder, s[0]) for s in platform.sources)]
-        sources = {file.name: without_comments(file.read_text()) for file in sorted(files)}
-        pins = Path(folder, f"{TOP}.lpf").read_text()
     toolchain = platform.toolchain
     family, size, speed, package = toolchain.nextpnr_ecp5_parse_device(platform.device)
     model = toolchain.nextpnr_ecp5_architectures[f"{family}-{size}"]
     part = f"{family}-{size}".upper()
     check_fit(config, lane.core, part)
+    try:
+        soc = MinerSoC(config, platform, Ecp5Clocks(platform, config), lane)
+        soc.comb += [platform.request(pin).eq(1) for pin in config.drive_high]
+    except ConstraintError as error:
+        raise ConfigError(f"{config.name}: {config.platform} lacks a pin: {error}") from None
+    sensor_pins = {f"o_DTROUT{bit}": soc.guard.sensor[bit] for bit in range(8)}
+    soc.specials += Instance(
+        "DTR", attr=[("BEL", sensor_site(part))], i_STARTPULSE=soc.guard.sensor_start, **sensor_pins
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        soc.build(build_dir=folder, build_name=TOP, run=False)
+        files = [*Path(folder).glob("*.init"), *(Path(folder, s[0]) for s in platform.sources)]
+        sources = {file.name: without_comments(file.read_text()) for file in sorted(files)}
+        pins = Path(folder, f"{TOP}.lpf").read_text()
     design = {**sources, "lane": lane.verilog(), "pins": pins, "config": repr(config)}
     build_id = fingerprint(design | firmware_sources() | tool_versions())
     return BoardDesign(

@@ -44,16 +44,11 @@ def sign_off(design: BoardDesign, routed: Netlist) -> SignedOff:
         mhz = design.oscillator_hz * feedback / dividers[f"{output}_DIV"] / 1e6
         constraints.append(f'FREQUENCY NET "{nets[clock]}" {mhz} MHz;\n')
 
-    # nextpnr checks every site and route, and adds the pins, the sensor and the clock trees.
+    # nextpnr checks every site and route, and adds the clock trees.
     arguments = [*design.chip, "--no-pack", "--lpf", "clocks.lpf"]
     arguments += ["--textcfg", "soc.config", "--report", "nextpnr.json"]
     files = {"in.json": routed.text(), "clocks.lpf": "".join(constraints)}
-    try:
-        folder = nextpnr("Checking timing", arguments, files)
-    except GatewareError as error:
-        # The few wires that nextpnr adds can find their way blocked, which a seed also cures.
-        cure = "Another build.seed may help, or a lower clock if it was timing that failed."
-        raise GatewareError(f"{error}\n{cure}") from None
+    folder = nextpnr("Checking timing", arguments, files)
     return SignedOff(folder / "soc.config", folder / "nextpnr.json", nets)
 
 

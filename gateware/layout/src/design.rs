@@ -33,6 +33,8 @@ pub struct Cell {
     pub name: String,
     pub kind: Kind,
     pub piece: usize,
+    /// Where a fixed cell is, as nextpnr names it.
+    pub site: Option<String>,
 }
 
 /// What moves as one: a logic cell's LUT, its flip-flop or both, or a cell of another kind.
@@ -164,7 +166,12 @@ impl Design {
         let mut cells = Vec::new();
         for (name, cell) in &module.cells {
             let kind = cell.classify(&mut control_sets)?;
-            cells.push(Cell { name: name.clone(), kind, piece: usize::MAX });
+            cells.push(Cell {
+                name: name.clone(),
+                kind,
+                piece: usize::MAX,
+                site: cell.attributes.get("BEL").cloned(),
+            });
         }
         let connections = connect(&cells, &module.cells.values().collect::<Vec<_>>());
         let mut design = Self { cells, pieces: Vec::new(), connections, chains: Vec::new() };

@@ -23,7 +23,7 @@ impl<'a> Pins<'a> {
     ) -> Self {
         let mut places = vec![(Point::default(), 0); design.pieces.len()];
         for cell in &design.cells {
-            if let Some(site) = sites.get(&cell.name) {
+            if let Some(site) = sites.get(&cell.name).or(cell.site.as_ref()) {
                 let slice =
                     ["SLICEA", "SLICEB", "SLICEC", "SLICED"].iter().position(|s| site.contains(s));
                 let index = 2 * slice.unwrap_or(0) + usize::from(site.ends_with('1'));
@@ -41,7 +41,12 @@ impl<'a> Pins<'a> {
         let cell = &self.design.cells[cell];
         let (tile, index) = self.places[cell.piece];
         let slice = ["A", "B", "C", "D"][index / 2];
+        let fixed = cell.site.as_deref().and_then(|site| site.rsplit('/').next()).unwrap_or("");
         let name = match (port, index) {
+            ("I", _) if fixed.starts_with("PIO") => format!("PADDO{}_PIO", &fixed[3..]),
+            ("O", _) if fixed.starts_with("PIO") => format!("JPADDI{}_PIO", &fixed[3..]),
+            _ if fixed.starts_with("EHXPLL") => format!("J{port}_PLL"),
+            _ if fixed == "DTR" => format!("J{port}_DTR"),
             _ if cell.kind == Kind::Ram => format!("J{port}_EBR"),
             ("FCI", 0) | ("FCO", 7) => format!("{port}_SLICE"),
             ("FCI", 1 | 3 | 5 | 7) | ("FCO", 0 | 2 | 4 | 6) => format!("FCI{slice}1_SLICE"),

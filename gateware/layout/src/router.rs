@@ -98,12 +98,12 @@ pub fn route(
     Err("the design is too congested to route: try fewer lanes or another seed".into())
 }
 
-/// nextpnr routes the few connections to the pins, the PLL and the sensor.
+/// Every net that touches logic, since one left for later could find its way blocked.
 fn nets(design: &Design, pins: &Pins<'_>) -> Result<BTreeMap<u32, Net>> {
     let mut nets = BTreeMap::new();
     for (index, connection) in design.connections.iter().enumerate() {
         let is_fixed = |cell: usize| matches!(design.cells[cell].kind, Kind::Fixed(_));
-        if is_fixed(connection.from) || is_fixed(connection.to) {
+        if is_fixed(connection.from) && is_fixed(connection.to) {
             continue;
         }
         let wire = pins.wire(connection.from, &connection.from_port)?;
