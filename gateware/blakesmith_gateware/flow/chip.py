@@ -25,5 +25,6 @@ def tiles_of_type(part: str, kind: str) -> list[str]:
 
 def sensor_site(part: str) -> str:
     """nextpnr has the temperature sensor one row above its tile."""
-    [(row, column)] = re.findall(r"R(\d+)C(\d+)", *tiles_of_type(part, "DTR"))
+    [tile] = tiles_of_type(part, "DTR")
+    [(row, column)] = re.findall(r"R(\d+)C(\d+)", tile)
     return f"X{column}/Y{int(row) - 1}/DTR"
