@@ -5,8 +5,16 @@ import signal
 
 import pytest
 
-from rig.process import Launcher, free_port
-from rig.product import BINARY, GATEWARE, board_config, miner, practice_pool, shares
+from rig.process import free_port
+from rig.product import (
+    BINARY,
+    GATEWARE,
+    await_more_shares,
+    board_config,
+    miner,
+    practice_pool,
+    shares,
+)
 
 
 class Server:
@@ -20,9 +28,7 @@ class Server:
 
     def start(self):
         self._lives += 1
-        # A launcher of its own, since one takes the end of any of its processes for a failure.
-        directory = self._launcher.directory / f"{self._name}-{self._lives}"
-        launcher = Launcher(directory, self._launcher.cleanup)
+        launcher = self._launcher.apart(f"{self._name}-{self._lives}")
         self.process = launcher.start(self._name, *self._command, "--listen", self.address)
         self.process.expect("listening on")
 
@@ -34,12 +40,6 @@ class Server:
 def killable_pool(launcher, hashes_per_share):
     options = ("-a", "decred", "--difficulty", hashes_per_share / 2**32)
     return Server(launcher, "pool", BINARY, "pool", *options)
-
-
-def await_more_shares(mining):
-    # A reply or two may have been on the way already.
-    wanted = len(shares(mining, "accepted")) + 3
-    mining.until(lambda: len(shares(mining, "accepted")) >= wanted, "accepted shares")
 
 
 def freeze_in_mid_share(pool, mining):

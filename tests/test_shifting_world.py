@@ -5,8 +5,8 @@ import signal
 import subprocess
 from datetime import datetime, timedelta
 
-from rig.process import Launcher, free_port
-from rig.product import BINARY, ROOT, blakesmith, shares
+from rig.process import free_port
+from rig.product import BINARY, ROOT, await_more_shares, blakesmith, shares
 
 
 def test_mining_goes_on(launcher, tmp_path):
@@ -19,16 +19,13 @@ def test_mining_goes_on(launcher, tmp_path):
         (tmp_path / "next").replace(world)
 
     def pool_at(address):
-        # A launcher of its own, since one takes the end of any of its processes for a failure.
-        own = Launcher(tmp_path / address, launcher.cleanup)
         options = ("-a", "decred", "--difficulty", 0.001, "--listen", f"{address}:{port}")
-        pool = blakesmith(own, "pool", *options)
+        pool = blakesmith(launcher.apart(address), "pool", *options)
         pool.expect("listening on")
         return pool
 
     def await_shares():
-        wanted = len(shares(mining, "accepted")) + 3
-        mining.until(lambda: len(shares(mining, "accepted")) >= wanted, "accepted shares")
+        await_more_shares(mining)
         return datetime.fromisoformat(re.search(r"\d{4}-\S+Z", shares(mining, "accepted")[-1])[0])
 
     old, new = pool_at("127.0.0.1"), pool_at("127.0.0.2")

@@ -141,6 +141,10 @@ class Launcher:
         self.cleanup.callback(process.close)
         return process
 
+    def apart(self, name: str) -> "Launcher":
+        """For a process that is to be killed: one launcher takes that for a failure of all."""
+        return Launcher(self.directory / name, self.cleanup)
+
 
 @contextlib.contextmanager
 def launching(directory: Path) -> Iterator[Launcher]:

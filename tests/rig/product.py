@@ -43,5 +43,11 @@ def shares(miner: Process, verdict: str) -> list[str]:
     return re.findall(rf"(?m)^.*\bshare {verdict}\b.*$", miner.stderr)
 
 
+def await_more_shares(miner: Process) -> None:
+    # A reply or two may have been on the way already.
+    wanted = len(shares(miner, "accepted")) + 3
+    miner.until(lambda: len(shares(miner, "accepted")) >= wanted, "accepted shares")
+
+
 def _address(server: Process) -> str:
     return server.until(lambda: re.match(r"listening on (.*)\n", server.stdout), "address")[1]
