@@ -14,7 +14,7 @@ from .nextpnr import Netlist, nextpnr
 
 CRATE = Path(__file__).parents[2] / "layout"
 # Editing only these does not place a design again.
-ROUTER_SOURCES = ("fabric.rs", "main.rs", "pins.rs", "records.rs", "router.rs", "search.rs")
+ROUTER_SOURCES = ("fabric.rs", "pins.rs", "records.rs", "router.rs", "search.rs")
 
 
 def lay_out(design: BoardDesign, synthesised: str, seed: int) -> Netlist:
